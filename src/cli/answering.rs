@@ -1,0 +1,304 @@
+//! Asks a question of every execution and key, and prints the answers.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use rayon::prelude::*;
+use serde_json::json;
+
+use super::console::Console;
+use super::flags::{BudgetFlags, KeyFlags, Logs};
+use crate::detect::Method;
+use crate::input::Unreadable;
+use crate::predicate::Key;
+use crate::query::{Answer, Answers, Evidence, Inquiry, Outcome, Question, Settings, Status};
+use crate::render::json::{self, Extras};
+use crate::render::page::{FAINT, Page, STRONG, paint, plain, status_style};
+use crate::render::verdict;
+use crate::trace::Trace;
+use crate::words::{counted, grouped};
+
+/// With no more answers than this, each is printed in full.
+const FEW_ANSWERS: usize = 3;
+
+/// The arguments of every command that asks a [`Question`].
+#[derive(Debug, Args)]
+pub struct Asking {
+    #[command(flatten)]
+    pub logs: Logs,
+    #[command(flatten)]
+    pub keys: KeyFlags,
+    #[command(flatten)]
+    pub budget: BudgetFlags,
+    #[command(flatten)]
+    pub output: OutputFlags,
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Output")]
+pub struct OutputFlags {
+    /// Also print the plan, the size after reduction, and the work done
+    #[arg(long)]
+    pub explain: bool,
+    /// Among many runs or keys, give the evidence for this many of those that differ
+    #[arg(long, value_name = "N", default_value_t = 5)]
+    pub show: usize,
+}
+
+/// What only some of those commands offer.
+#[derive(Debug, Default)]
+pub struct Wishes {
+    pub method: Option<Method>,
+    pub observation: bool,
+}
+
+pub fn report_unreadable(console: &mut Console, unreadable: &Unreadable) -> Status {
+    if console.json {
+        console.line(
+            json!({"execution": unreadable.label, "verdict": null, "error": unreadable.problem.to_string()}),
+        );
+    }
+    Status::Error
+}
+
+/// The command line, narrowed to one execution and key. `logs` are the arguments that named logs.
+pub fn replay(logs: &[PathBuf], trace: &Trace, key_names: &[String], keys: &[Key], more: &[&str]) -> String {
+    let given = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+    let (mut words, mut is_dropped): (Vec<String>, bool) = (vec!["cutline".to_owned()], false);
+    for word in given {
+        let is_other_run = trace.provenance.path.is_some() && logs.iter().any(|log| *log == *word);
+        let is_report = ["--junit", "--html", "--github"].iter().any(|flag| word.starts_with(flag));
+        if !std::mem::replace(&mut is_dropped, word == "--junit" || word == "--html")
+            && !is_other_run
+            && !is_report
+        {
+            words.push(word);
+        }
+    }
+    words.extend(trace.provenance.path.clone());
+    words.extend(
+        trace.provenance.number.into_iter().flat_map(|number| ["--execution".to_owned(), number.to_string()]),
+    );
+    words.extend(more.iter().map(|&word| word.to_owned()));
+    words.extend(
+        key_names
+            .iter()
+            .zip(keys)
+            .flat_map(|(name, key)| ["--only".to_owned(), format!("{name}={}", key.spelling)]),
+    );
+    let is_plain = |word: &str| {
+        !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_=./:,".contains(c))
+    };
+    let quote = |word: &String| {
+        if is_plain(word) { word.clone() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+    };
+    format!("{} {}", paint(FAINT, "Alone:"), plain(words.iter().map(quote).collect::<Vec<_>>().join(" ")))
+}
+
+/// Where an answer is among all the answers.
+#[derive(Clone, Copy)]
+struct Place {
+    execution: usize,
+    key: usize,
+}
+
+struct Printer<'a> {
+    asking: &'a Asking,
+    question: &'a Question,
+    inquiry: &'a Inquiry<'a>,
+    answers: &'a [Answers<'a>],
+    settings: &'a Settings,
+    wishes: &'a Wishes,
+}
+
+impl Asking {
+    pub fn ask(&self, question: &Question, wishes: &Wishes, console: &mut Console) -> anyhow::Result<Status> {
+        let run = self.logs.load(console)?;
+        let inquiry = self.keys.inquire(run, &question.predicates(), console)?;
+        let settings = self.budget.settings(console, wishes.method);
+        let answers = console.busy("Searching", || question.ask(&inquiry, &settings));
+        let errors =
+            answers.iter().flat_map(|answers| &answers.list).filter_map(|answer| match &answer.outcome {
+                Outcome::Error(problem) => Some(problem),
+                _ => None,
+            });
+        errors.take(1).for_each(|problem| console.error(problem));
+        let printer = Printer {
+            asking: self,
+            question,
+            inquiry: &inquiry,
+            answers: &answers,
+            settings: &settings,
+            wishes,
+        };
+        match console.json {
+            true => printer.json(console),
+            false => console.page(&printer.text(console.width())),
+        }
+        let unreadable = run.executions.iter().any(Result::is_err).then_some(Status::Error);
+        let status = Status::worst(answers.iter().map(Answers::status).chain(unreadable));
+        std::mem::forget(answers);
+        Ok(status)
+    }
+}
+
+impl Printer<'_> {
+    fn json(&self, console: &mut Console) {
+        let extras = Extras { observation: self.wishes.observation, explain: self.asking.output.explain };
+        let mut readable = self.answers.iter();
+        for execution in &self.inquiry.run.executions {
+            let Some(answers) = execution
+                .as_ref()
+                .map_err(|unreadable| report_unreadable(console, unreadable))
+                .ok()
+                .and_then(|_| readable.next())
+            else {
+                continue;
+            };
+            let line = |answer: &Answer| {
+                let heading = json::heading(&answers.trace.label, &self.inquiry.key_names, &answer.keys);
+                let mut line =
+                    json::merged(heading, json::answer(answers.trace, self.question, answer, extras));
+                if let Some(used) = answers.uses_index.filter(|_| extras.explain) {
+                    line["explain"]["key_index"] = used.into();
+                }
+                line.to_string()
+            };
+            for batch in answers.list.chunks(4096) {
+                batch
+                    .par_iter()
+                    .map(line)
+                    .collect::<Vec<_>>()
+                    .into_iter()
+                    .for_each(|line| console.line(line));
+            }
+        }
+    }
+
+    fn at(&self, place: Place) -> &Answer {
+        &self.answers[place.execution].list[place.key]
+    }
+
+    fn places(&self) -> impl Iterator<Item = Place> {
+        self.answers
+            .iter()
+            .enumerate()
+            .flat_map(|(execution, answers)| (0..answers.list.len()).map(move |key| Place { execution, key }))
+    }
+
+    fn name(&self, place: Place) -> String {
+        let label = (self.inquiry.run.executions.len() > 1)
+            .then(|| self.answers[place.execution].trace.label.clone());
+        let keys = Some(self.inquiry.describe(&self.at(place).keys)).filter(|keys| !keys.is_empty());
+        label.into_iter().chain(keys).collect::<Vec<_>>().join(", ")
+    }
+
+    /// The answers that are printed with their evidence.
+    fn shown(&self) -> Vec<Place> {
+        let all: Vec<_> = self.places().collect();
+        if all.len() <= FEW_ANSWERS {
+            return all;
+        }
+        let count = |status| all.iter().filter(|&&place| self.at(place).status() == status).count();
+        let usual = [Status::Fails, Status::Holds].into_iter().max_by_key(|&status| count(status));
+        all.iter().copied().filter(|&place| Some(self.at(place).status()) != usual).collect()
+    }
+
+    fn text(&self, width: usize) -> Page {
+        let (mut page, total) = (Page::default(), self.places().count());
+        let (shown, most) =
+            (self.shown(), if total <= FEW_ANSWERS { total } else { self.asking.output.show });
+        let has_verdicts = !matches!(self.question, Question::Count(_) | Question::Range(_));
+        if total > 1 || !self.inquiry.key_names.is_empty() {
+            page.line(verdict::headline(self.question, &self.totals(has_verdicts)));
+        }
+        if !has_verdicts && total > FEW_ANSWERS {
+            page.table(
+                self.places().map(|place| vec![plain(self.name(place)), verdict::brief(self.at(place))]),
+            );
+            return page;
+        }
+        for &place in shown.iter().take(most) {
+            let answers = &self.answers[place.execution];
+            let answer = self.question.with_evidence(answers, place.key, self.settings);
+            match self.name(place) {
+                _ if total == 1 && matches!(answer.outcome, Outcome::Error(_)) => {}
+                name if name.is_empty() => {
+                    page.line(verdict::headline(self.question, &verdict::brief(&answer)));
+                    self.details(&mut page, answers, &answer, width);
+                }
+                name => {
+                    let mut details = Page::default();
+                    self.details(&mut details, answers, &answer, width.saturating_sub(2));
+                    if total > 1 {
+                        details.line(replay(
+                            &self.asking.logs.paths,
+                            answers.trace,
+                            &self.inquiry.key_names,
+                            &answer.keys,
+                            &[],
+                        ));
+                    }
+                    page.paragraph(format!("{}: {}", paint(STRONG, name), verdict::brief(&answer)));
+                    page.append(&details, 2);
+                }
+            }
+        }
+        if shown.len() > most {
+            page.paragraph(paint(
+                FAINT,
+                format!(
+                    "{} more differ; --show lists them, and --json has every answer.",
+                    grouped(shown.len() - most)
+                ),
+            ));
+        }
+        if let Some(place) = self
+            .places()
+            .max_by_key(|&place| self.at(place).elapsed)
+            .filter(|_| shown.is_empty() && self.asking.output.explain)
+        {
+            let answers = &self.answers[place.execution];
+            page.paragraph(format!("The slowest was {}.", plain(self.name(place))));
+            verdict::explanation(&mut page, answers.trace, self.at(place), answers.uses_index);
+        }
+        page
+    }
+
+    fn totals(&self, has_verdicts: bool) -> String {
+        let (total, runs) = (self.places().count(), self.answers.len());
+        let scope = match (self.inquiry.key_names.is_empty(), runs) {
+            (true, _) => counted(runs, "execution"),
+            (false, 1) => counted(total, "key"),
+            (false, _) => format!("{} in {}", counted(total, "key"), counted(runs, "execution")),
+        };
+        let tally = |status| {
+            let count = self.places().filter(|&place| self.at(place).status() == status).count();
+            (count > 0).then(|| {
+                format!(
+                    "{} for {}",
+                    paint(status_style(status), verdict::status_word(status)),
+                    grouped(count)
+                )
+            })
+        };
+        let tallies: Vec<_> = [Status::Holds, Status::Fails, Status::Undecided, Status::Error]
+            .into_iter()
+            .filter_map(tally)
+            .collect();
+        if has_verdicts { format!("{} of {scope}", tallies.join(", ")) } else { scope }
+    }
+
+    fn details(&self, page: &mut Page, answers: &Answers, answer: &Answer, width: usize) {
+        let trace = answers.trace;
+        verdict::body(page, trace, self.question, answer);
+        if let (Evidence::Avoidable(schedule, _), true) = (answer.evidence(), self.wishes.observation) {
+            page.paragraph("The whole observation:");
+            page.table(schedule.events(&trace.order).into_iter().map(|event| trace.cells(event)));
+        }
+        match self.asking.output.explain {
+            true => verdict::explanation(page, trace, answer, answers.uses_index),
+            false => verdict::method(page, answer),
+        }
+    }
+}

@@ -1,0 +1,134 @@
+use std::path::PathBuf;
+
+use anyhow::Context;
+
+use crate::cli::answering::{OutputFlags, replay};
+use crate::cli::console::Console;
+use crate::cli::flags::{self, BudgetFlags, InputFlags};
+use crate::predicate::Pick;
+use crate::problem::Problem;
+use crate::query::{Outcome, Status};
+use crate::render::check::{Failure, Results};
+use crate::render::json::Extras;
+use crate::render::page::Page;
+use crate::spec::{self, Spec};
+use crate::words::listed;
+
+/// Run the named checks of a spec file; for CI
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  cutline check spec.toml
+  cutline check spec.toml --each runs/* --junit report.xml --github
+
+The format of a spec is in cutline-spec(5).")]
+pub struct Check {
+    /// A TOML file of checks
+    spec: PathBuf,
+    /// Logs to check, in place of the spec's own
+    #[arg(value_name = "LOG")]
+    logs: Vec<PathBuf>,
+    /// Run only the check with this name
+    #[arg(long = "check", value_name = "NAME")]
+    names: Vec<String>,
+    /// In checks that have this key, ask only for this value
+    #[arg(long, value_name = "NAME=VALUE")]
+    only: Vec<Pick>,
+    /// Write JUnit XML, with a suite for each run
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// Print GitHub Actions annotations, on the log's lines
+    #[arg(long)]
+    github: bool,
+    #[command(flatten)]
+    input: InputFlags,
+    #[command(flatten)]
+    budget: BudgetFlags,
+    #[command(flatten)]
+    output: OutputFlags,
+}
+
+impl Check {
+    fn read_spec(&self) -> Result<Spec, Problem> {
+        let mut spec = Spec::read(&self.spec)?;
+        if let Some(name) =
+            self.names.iter().find(|&name| spec.checks.iter().all(|check| check.name != *name))
+        {
+            let known = listed(spec.checks.iter().map(|check| format!("`{}`", check.name)));
+            return Err(
+                Problem::new(format!("there is no check `{name}`")).help(format!("the checks are {known}"))
+            );
+        }
+        spec.checks.retain(|check| self.names.is_empty() || self.names.contains(&check.name));
+        match self
+            .only
+            .iter()
+            .find(|pick| spec.checks.iter().flat_map(|check| &check.keys).all(|key| key.name != pick.name))
+        {
+            Some(pick) => Err(Problem::new(format!("--only names `{}`, which is no check's key", pick.name))),
+            None => Ok(spec),
+        }
+    }
+
+    pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
+        let spec = self.read_spec()?;
+        let paths = if self.logs.is_empty() { spec.logs()? } else { self.logs.clone() };
+        let run = flags::load_leniently(&paths, &self.input.over(spec.options.clone()), console);
+        run.executions
+            .iter()
+            .filter_map(|execution| execution.as_ref().err())
+            .for_each(|unreadable| console.error(&unreadable.problem));
+        anyhow::ensure!(!run.executions.is_empty(), "{} names no logs but itself", spec.path.display());
+
+        let (settings, shown) = (self.budget.settings(console, None), self.output.show.max(1));
+        let to_run = if run.traces().is_empty() { &[][..] } else { &spec.checks };
+        let checks = console.busy("Checking", || spec::check_all(to_run, run, &self.only, &settings, shown));
+        let results = Results {
+            spec: &spec,
+            run,
+            checks: &checks,
+            extras: Extras { observation: false, explain: self.output.explain },
+        };
+        for checked in &checks {
+            console.warn(checked.warnings.iter().cloned());
+            let while_asking = results.failures(checked).into_iter().find_map(|failure| {
+                match &failure.finding.answer.outcome {
+                    Outcome::Error(problem) => Some(problem),
+                    _ => None,
+                }
+            });
+            checked
+                .verdicts
+                .as_ref()
+                .err()
+                .or(while_asking)
+                .into_iter()
+                .for_each(|problem| console.error(problem));
+        }
+
+        if console.json {
+            results.json().into_iter().for_each(|line| console.line(line));
+        } else if !checks.is_empty() {
+            let more = |page: &mut Page, failure: &Failure| {
+                let (checked, keys) = (failure.checked, &failure.finding.answer.keys);
+                if run.executions.len() > 1 || !keys.is_empty() {
+                    page.paragraph(replay(
+                        &self.logs,
+                        failure.trace,
+                        &checked.key_names,
+                        keys,
+                        &["--check", &checked.check.name],
+                    ));
+                }
+            };
+            console.page(&results.text(self.output.show, more));
+        }
+        if self.github {
+            console.commands(&results.github());
+        }
+        if let Some(path) = &self.junit {
+            let xml = results.junit().context("cannot make the JUnit report")?;
+            console.write_to(Some(path), |out| out.write_all(xml.as_bytes()))?;
+        }
+        Ok(results.status())
+    }
+}

@@ -1,0 +1,23 @@
+use clap::CommandFactory;
+
+use crate::cli::Arguments;
+use crate::cli::console::Console;
+use crate::query::Status;
+
+/// Print a script that completes cutline's commands and flags in a shell
+#[derive(Debug, clap::Args)]
+#[command(
+    after_help = "Example:\n  cutline completions bash > ~/.local/share/bash-completion/completions/cutline"
+)]
+pub struct Completions {
+    shell: clap_complete::Shell,
+}
+
+impl Completions {
+    pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
+        // The generator panics if its output fails, as a closed pipe does.
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut Arguments::command(), "cutline", &mut script);
+        console.write_to(None, |out| out.write_all(&script)).map(|()| Status::Holds)
+    }
+}

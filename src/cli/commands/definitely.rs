@@ -1,0 +1,35 @@
+use crate::cli::answering::{Asking, Wishes};
+use crate::cli::console::Console;
+use crate::detect::Method;
+use crate::predicate::Grammar;
+use crate::query::{Question, Status};
+
+/// Must the predicate have held? True if every observation passes a cut where it holds
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  cutline definitely 'a.up && b.up' run.jsonl
+  cutline definitely --observation 'a.x == b.y' run.jsonl")]
+pub struct Definitely {
+    /// A condition on the global state; see cutline-predicates(7)
+    #[arg(allow_hyphen_values = true)]
+    predicate: String,
+    /// If it is false, print every event of an observation that avoids it
+    #[arg(long)]
+    observation: bool,
+    /// The log stops in mid-run: an observation may end wherever a process that the predicate reads has ended
+    #[arg(long)]
+    open_ended: bool,
+    /// Force an algorithm, to cross-check the planner's
+    #[arg(long)]
+    method: Option<Method>,
+    #[command(flatten)]
+    asking: Asking,
+}
+
+impl Definitely {
+    pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
+        let predicate = self.asking.keys.parse(&self.predicate, Grammar::Predicate)?;
+        let wishes = Wishes { method: self.method, observation: self.observation };
+        self.asking.ask(&Question::Definitely { predicate, open_ended: self.open_ended }, &wishes, console)
+    }
+}

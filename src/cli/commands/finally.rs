@@ -1,0 +1,22 @@
+use crate::cli::answering::{Asking, Wishes};
+use crate::cli::console::Console;
+use crate::predicate::Grammar;
+use crate::query::{Question, Status};
+
+/// Does the predicate hold at the end, after every logged event?
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  cutline finally 'sum(p: p.balance) == 3000' run.jsonl")]
+pub struct Finally {
+    /// A condition on the global state; see cutline-predicates(7)
+    #[arg(allow_hyphen_values = true)]
+    predicate: String,
+    #[command(flatten)]
+    asking: Asking,
+}
+
+impl Finally {
+    pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
+        let question = Question::Finally(self.asking.keys.parse(&self.predicate, Grammar::Predicate)?);
+        self.asking.ask(&question, &Wishes::default(), console)
+    }
+}

@@ -1,0 +1,43 @@
+use std::path::PathBuf;
+
+use anyhow::Context;
+use clap::CommandFactory;
+
+use crate::cli::Arguments;
+use crate::cli::console::Console;
+use crate::query::Status;
+use crate::render::roff::{self, Topic};
+
+/// Write the man pages into a folder
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  cutline man pages && man -l pages/cutline-predicates.7")]
+pub struct Man {
+    folder: PathBuf,
+}
+
+impl Man {
+    pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
+        std::fs::create_dir_all(&self.folder)
+            .with_context(|| format!("cannot create {}", self.folder.display()))?;
+        let mut root = Arguments::command().disable_help_subcommand(true);
+        root.build();
+        for command in [&root].into_iter().chain(root.get_subcommands()) {
+            let page = clap_mangen::Man::new(command.clone()).source("cutline");
+            console.write_to(Some(&self.folder.join(page.get_filename())), |out| page.render(out))?;
+        }
+        let topics = [
+            Topic {
+                name: "cutline-predicates",
+                section: 7,
+                markdown: include_str!("../../../docs/predicates.md"),
+            },
+            Topic { name: "cutline-log", section: 5, markdown: include_str!("../../../docs/input.md") },
+            Topic { name: "cutline-spec", section: 5, markdown: include_str!("../../../docs/ci.md") },
+        ];
+        for topic in topics {
+            let path = self.folder.join(format!("{}.{}", topic.name, topic.section));
+            console.write_to(Some(&path), |out| out.write_all(roff::page(&topic).as_bytes()))?;
+        }
+        Ok(Status::Holds)
+    }
+}

@@ -1,0 +1,30 @@
+use crate::cli::answering::{Asking, Wishes};
+use crate::cli::console::Console;
+use crate::detect::Method;
+use crate::predicate::{Grammar, Sense};
+use crate::query::{Question, Status};
+
+/// Could the predicate have held? True if it holds in some consistent cut
+#[derive(Debug, clap::Args)]
+#[command(after_help = r"Examples:
+  cutline possibly 'count(p: p.cs) >= 2' run.jsonl
+  cutline possibly 'sum(p: p.balance) > 3000' logs/
+  cutline possibly --for 'l=/take (\w+)/' 'count(p: p.between(/take ${l}$/, /drop ${l}$/)) > 1' run.log")]
+pub struct Possibly {
+    /// A condition on the global state; see cutline-predicates(7)
+    #[arg(allow_hyphen_values = true)]
+    predicate: String,
+    /// Force an algorithm, to cross-check the planner's
+    #[arg(long)]
+    method: Option<Method>,
+    #[command(flatten)]
+    asking: Asking,
+}
+
+impl Possibly {
+    pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
+        let question =
+            Question::Possibly(self.asking.keys.parse(&self.predicate, Grammar::Predicate)?, Sense::True);
+        self.asking.ask(&question, &Wishes { method: self.method, ..Wishes::default() }, console)
+    }
+}

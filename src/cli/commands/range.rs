@@ -1,0 +1,28 @@
+use crate::cli::answering::{Asking, Wishes};
+use crate::cli::console::Console;
+use crate::detect::Method;
+use crate::predicate::Grammar;
+use crate::query::{Question, Status};
+
+/// Find the least and greatest value of a number over all cuts
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  cutline range 'sum(p: p.balance)' run.jsonl
+  cutline range 'max(p: p.commit) - min(p: p.commit)' run.jsonl")]
+pub struct Range {
+    /// A numeric expression in the predicate language. Cuts where it is unset are passed over
+    #[arg(allow_hyphen_values = true)]
+    number: String,
+    /// Force an algorithm, to cross-check the planner's
+    #[arg(long)]
+    method: Option<Method>,
+    #[command(flatten)]
+    asking: Asking,
+}
+
+impl Range {
+    pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
+        let question = Question::Range(self.asking.keys.parse(&self.number, Grammar::Number)?);
+        self.asking.ask(&question, &Wishes { method: self.method, ..Wishes::default() }, console)
+    }
+}

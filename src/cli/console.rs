@@ -1,0 +1,211 @@
+//! Standard output, standard error, progress, and files that a command writes.
+
+use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
+use std::path::Path;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use anstream::{AutoStream, ColorChoice};
+use anyhow::Context;
+use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressStyle};
+
+use crate::budget::Progress;
+use crate::problem::Problem;
+use crate::render::diagnostic;
+use crate::render::page::{Page, STRONG, paint, unstyled};
+
+/// Anything that ends sooner shows no progress.
+const QUIET_FOR: Duration = Duration::from_millis(500);
+const REDRAW_EVERY: Duration = Duration::from_millis(100);
+/// Warnings shown before the rest are only counted.
+const MOST_WARNINGS: usize = 12;
+
+pub struct Console {
+    pub json: bool,
+    /// Standard output is a file format, such as CSV.
+    pub writes_data: bool,
+    pub progress: Progress,
+    out: BufWriter<Stdout>,
+    colours_out: bool,
+    colours_errors: bool,
+    /// After this, output is dropped and the command goes on to its exit status.
+    failure: Option<io::Error>,
+}
+
+impl Console {
+    pub fn new(json: bool, colour: clap::ColorChoice) -> Self {
+        let choose = |automatic: ColorChoice| match colour {
+            clap::ColorChoice::Auto => automatic != ColorChoice::Never,
+            forced => forced == clap::ColorChoice::Always,
+        };
+        Self {
+            json,
+            writes_data: false,
+            progress: Progress::default(),
+            out: BufWriter::with_capacity(1 << 16, io::stdout()),
+            colours_out: choose(AutoStream::choice(&io::stdout())),
+            colours_errors: choose(AutoStream::choice(&io::stderr())),
+            failure: None,
+        }
+    }
+
+    /// The columns that text may take.
+    pub fn width(&self) -> usize {
+        let asked = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
+        asked
+            .or(terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into()))
+            .unwrap_or(100)
+    }
+
+    /// Whether there is no point in producing more output.
+    pub fn is_closed(&self) -> bool {
+        self.failure.is_some()
+    }
+
+    pub fn line(&mut self, line: impl std::fmt::Display) {
+        _ = writeln!(self, "{line}");
+    }
+
+    /// A line that may hold colours or users' text.
+    pub fn text_line(&mut self, line: &str) {
+        self.line(for_terminal(line, self.colours_out));
+    }
+
+    /// Names the execution or key that the text below is about. Data formats have no headings.
+    pub fn heading(&mut self, title: &str) {
+        if !title.is_empty() && !self.json && !self.writes_data {
+            self.text_line(&paint(STRONG, title));
+        }
+    }
+
+    /// Commands for a CI runner, which reads both streams. They keep out of the way of JSON.
+    pub fn commands(&mut self, commands: &[String]) {
+        for command in commands {
+            if self.json { _ = writeln!(io::stderr(), "{command}") } else { self.line(command) }
+        }
+    }
+
+    pub fn page(&mut self, page: &Page) {
+        let text = for_terminal(page.as_str(), self.colours_out);
+        _ = self.write_all(text.as_bytes());
+    }
+
+    pub fn flush(&mut self) -> anyhow::Result<()> {
+        _ = Write::flush(self);
+        match self.failure.as_ref().filter(|error| error.kind() != io::ErrorKind::BrokenPipe) {
+            Some(error) => Err(anyhow::anyhow!("cannot write to standard output: {error}")),
+            None => Ok(()),
+        }
+    }
+
+    /// Writes to standard error, after what is waiting for standard output.
+    pub fn remark(&mut self, text: &str) {
+        _ = Write::flush(self);
+        _ = io::stderr().write_all(for_terminal(text, self.colours_errors).as_bytes());
+    }
+
+    pub fn error(&mut self, problem: &Problem) {
+        self.remark(&diagnostic::text(problem));
+    }
+
+    pub fn fail(&mut self, error: &anyhow::Error) {
+        self.error(&error.downcast_ref().cloned().unwrap_or_else(|| Problem::new(format!("{error:#}"))));
+    }
+
+    pub fn warn(&mut self, warnings: impl IntoIterator<Item = Problem>) {
+        let mut warnings = warnings.into_iter();
+        warnings.by_ref().take(MOST_WARNINGS).for_each(|warning| self.error(&warning.into_warning()));
+        if let more @ 1.. = warnings.count() {
+            self.error(
+                &Problem::new(format!("and {more} more; --strict makes each an error for its own run"))
+                    .into_warning(),
+            );
+        }
+    }
+
+    /// Does `work`, with a spinner on the terminal if it takes a while.
+    pub fn busy<T>(&self, activity: &'static str, work: impl FnOnce() -> T) -> T {
+        if !io::stderr().is_terminal() {
+            return work();
+        }
+        let (done, waiting) = mpsc::channel::<()>();
+        let (progress, read_before) = (&self.progress, self.progress.bytes());
+        let spin = move || {
+            if waiting.recv_timeout(QUIET_FOR) != Err(RecvTimeoutError::Timeout) {
+                return;
+            }
+            let style = ProgressStyle::with_template("{spinner} {msg} ({elapsed})")
+                .unwrap_or_else(|_| ProgressStyle::default_spinner());
+            let spinner = ProgressBar::new_spinner().with_style(style).with_elapsed(QUIET_FOR);
+            while {
+                spinner.set_message(match progress.bytes() - read_before {
+                    0 => format!("{activity}: {} steps", HumanCount(progress.steps())),
+                    bytes => format!("{activity}: {}", HumanBytes(bytes)),
+                });
+                spinner.tick();
+                waiting.recv_timeout(REDRAW_EVERY) == Err(RecvTimeoutError::Timeout)
+            } {}
+            spinner.finish_and_clear();
+        };
+        std::thread::scope(|scope| {
+            scope.spawn(spin);
+            let _done = done;
+            work()
+        })
+    }
+
+    /// Writes to `path`, or to standard output if there is none or it is `-`. A file is written whole or not at all.
+    pub fn write_to(
+        &mut self,
+        path: Option<&Path>,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> anyhow::Result<()> {
+        let Some(path) = path.filter(|&path| path != "-") else {
+            return write(self).or_else(|error| if self.is_closed() { Ok(()) } else { Err(error.into()) });
+        };
+        replace_file(path, write).with_context(|| format!("cannot write {}", path.display()))
+    }
+}
+
+fn replace_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let buffered = |file: &std::fs::File| {
+        let mut out = BufWriter::new(file);
+        write(&mut out).and_then(|()| out.flush())
+    };
+    // A device or a pipe must be written to, not replaced.
+    if path.exists() && !path.is_file() {
+        return buffered(&std::fs::File::create(path)?);
+    }
+    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let folder = path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
+    let draft = tempfile::Builder::new()
+        .make_in(folder, |path| std::fs::File::create_new(path))
+        .map_err(|error| io::Error::from(error.kind()))?;
+    buffered(draft.as_file())?;
+    draft.persist(path).map(drop).map_err(|failed| failed.error)
+}
+
+impl Write for Console {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.failure.is_none() {
+            self.failure = self.out.write_all(bytes).err();
+        }
+        self.failure.as_ref().map_or(Ok(bytes.len()), |error| Err(error.kind().into()))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.failure = self.failure.take().or_else(|| self.out.flush().err());
+        Ok(())
+    }
+}
+
+/// Drops the colours if they are not wanted, and defuses what a CI runner would take for a command.
+fn for_terminal(text: &str, colours: bool) -> String {
+    let bare = unstyled(text);
+    let is_command = |line: &str| line.trim_start().starts_with("::");
+    if !bare.contains("##[") && !bare.lines().any(is_command) {
+        return if colours { text.to_owned() } else { bare };
+    }
+    let defuse = |line: &str| if is_command(line) { line.replacen("::", "\\::", 1) } else { line.to_owned() };
+    bare.split_inclusive('\n').map(defuse).collect::<String>().replace("##[", "##\\[")
+}

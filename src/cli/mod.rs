@@ -1,0 +1,61 @@
+//! The command line. Only this module prints, or decides the exit status.
+
+mod answering;
+mod commands;
+mod console;
+mod flags;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use self::console::Console;
+use crate::query::Status;
+
+/// Predicates nest, and counting recurses once for each process.
+const STACK_BYTES: usize = 64 << 20;
+
+const EXAMPLES: &str = "\
+Examples:
+  cutline summary logs/
+  cutline possibly 'count(p: p.cs) >= 2' run.jsonl
+  cutline definitely 'a.up && b.up' run.jsonl
+  cutline relate -x '_.cs' run.jsonl
+  cutline check spec.toml --junit report.xml
+
+Exit status: 0 holds (or done), 1 does not hold, 2 error, 3 undecided.
+The predicate language is in cutline-predicates(7), and the log formats in cutline-log(5).";
+
+/// Exact answers about distributed executions, from logs with vector clocks
+#[derive(Debug, Parser)]
+#[command(name = "cutline", version, after_help = EXAMPLES, max_term_width = 100, args_override_self = true)]
+pub struct Arguments {
+    #[command(subcommand)]
+    command: commands::Command,
+    /// Print one JSON object a line
+    #[arg(long, global = true, help_heading = "Output")]
+    json: bool,
+    /// When to use colour; `auto` honours NO_COLOR
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto", help_heading = "Output")]
+    color: clap::ColorChoice,
+}
+
+/// Runs the command in the process's arguments.
+pub fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let mut console = Console::new(arguments.json, arguments.color);
+    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build();
+    let outcome = pool
+        .map_err(anyhow::Error::from)
+        .and_then(|pool| pool.install(|| arguments.command.run(&mut console)));
+    let status = outcome.and_then(|status| console.flush().map(|()| status)).unwrap_or_else(|error| {
+        console.fail(&error);
+        Status::Error
+    });
+    ExitCode::from(match status {
+        Status::Holds => 0,
+        Status::Fails => 1,
+        Status::Error => 2,
+        Status::Undecided => 3,
+    })
+}

@@ -1,0 +1,123 @@
+//! The reduced lattice as the search for an avoiding observation sees it.
+
+use super::harmless::harmless_steps;
+use crate::budget::{Budget, Halt};
+use crate::detect::linear::{Constraint, Linear};
+use crate::detect::{Work, flow};
+use crate::lattice::{Boxes, Reduction, Region, Search};
+use crate::trace::{Cut, Order, ProcessId, Rank};
+
+/// In a region with no more events than this, a minimum cut is faster than boxes.
+const SMALL_REGION: usize = 2000;
+
+pub struct Terrain<'a> {
+    pub reduction: &'a Reduction<'a>,
+    /// Happens-before, with the orderings that every avoiding observation is known to have.
+    pub order: Order,
+    pub boxes: Boxes<'a>,
+    pub budget: &'a Budget<'a>,
+    pub work: &'a mut Work,
+    /// A cut that every observation reaches, in each lane, before it may stop.
+    pub certain: Cut,
+    /// If the predicate is `sum >= 0`.
+    sum: Option<Linear>,
+    inverted_sum: Option<Linear>,
+    /// By lane and state: whether the next event can be taken without trying the alternatives.
+    harmless: Vec<Vec<bool>>,
+    /// The lanes at whose end an observation may stop.
+    stops: Vec<ProcessId>,
+    height_cost: usize,
+}
+
+impl<'a> Terrain<'a> {
+    pub fn new(
+        reduction: &'a Reduction<'a>,
+        stops: &[ProcessId],
+        budget: &'a Budget<'a>,
+        work: &'a mut Work,
+        prunes: bool,
+    ) -> Self {
+        let (expr, order) = (&reduction.exprs[0], reduction.order.clone());
+        let mut boxes = Boxes::new(reduction, expr);
+        let sum = Constraint::of(expr, reduction)
+            .filter(|constraint| !constraint.exact)
+            .map(|constraint| constraint.sum);
+        let harmless = match &sum {
+            _ if !prunes => {
+                order.processes().map(|lane| vec![false; order.last_rank(lane) as usize]).collect()
+            }
+            Some(sum) => sum
+                .weights
+                .iter()
+                .map(|weights| weights.windows(2).map(|pair| pair[1] <= pair[0]).collect())
+                .collect(),
+            None => harmless_steps(reduction, &mut boxes),
+        };
+        let stops: Vec<_> =
+            order.processes().filter(|&lane| stops.contains(&reduction.processes[lane])).collect();
+        let mut certain = order.top().clone();
+        for &stop in &stops {
+            let needed = order.clock(stop.at(order.last_rank(stop)));
+            certain.iter_mut().zip(needed).for_each(|(rank, &needed)| *rank = needed.min(*rank));
+        }
+        let height_cost = if sum.is_some() { order.width() } else { 4 * expr.size() };
+        let inverted_sum = sum.as_ref().map(Linear::inverted);
+        Self {
+            reduction,
+            order,
+            boxes,
+            budget,
+            work,
+            certain,
+            sum,
+            inverted_sum,
+            harmless,
+            stops,
+            height_cost,
+        }
+    }
+
+    /// Positive where the predicate holds. The lower it is, the safer the cut.
+    #[inline]
+    pub fn height(&self, cut: &[Rank]) -> Result<f64, Halt> {
+        self.budget.spend(self.height_cost)?;
+        match &self.sum {
+            Some(sum) => Ok(sum.at(cut).clamp(i64::MIN.into(), i64::MAX.into()) as i64 as f64 + 0.5),
+            None => self.reduction.exprs[0].closeness(&|&cell| self.reduction.value(cell, cut)),
+        }
+    }
+
+    pub fn is_end(&self, cut: &[Rank]) -> bool {
+        cut == &self.order.top()[..] || self.stops.iter().any(|&lane| cut[lane] == self.order.last_rank(lane))
+    }
+
+    /// The lanes worth stepping in from `cut`: one harmless one, or else all that can.
+    #[inline]
+    pub fn find_moves(&self, cut: &[Rank], moves: &mut Vec<ProcessId>) -> Result<(), Halt> {
+        let is_harmless = |&lane: &ProcessId| self.harmless[lane].get(cut[lane] as usize) == Some(&true);
+        let can_step = |&lane: &ProcessId| self.order.can_step(cut, lane);
+        moves.clear();
+        match self.order.processes().filter(is_harmless).find(can_step) {
+            Some(lane) => moves.push(lane),
+            None => moves.extend(self.order.processes().filter(|lane| !is_harmless(lane)).filter(can_step)),
+        }
+        self.budget.spend(cut.len() * (2 + cut.len() / 8))
+    }
+
+    /// A cut of `region` where the predicate does not hold.
+    pub fn escape(&mut self, region: Region, effort: u64) -> Result<Search<Cut>, Halt> {
+        let is_small = region.high.level() - region.low.level() <= SMALL_REGION;
+        let Some(inverted) = &self.inverted_sum else {
+            return self.boxes.find(&self.order, region, false, 200 + effort / 4096, self.budget);
+        };
+        if !is_small {
+            match self.boxes.find(&self.order, region.clone(), false, SMALL_REGION as u64, self.budget)? {
+                Search::GaveUp => {}
+                settled => return Ok(settled),
+            }
+        }
+        self.work.min_cuts += 1;
+        let lightest = flow::heaviest_cut(&self.order, &region, inverted, self.budget)?;
+        Ok(if self.height(&lightest)? < 0.0 { Search::Found(lightest) } else { Search::Absent })
+    }
+}

@@ -1,0 +1,133 @@
+//! One pass through the lattice that keeps out of the predicate wherever it can.
+
+use super::Outcome;
+use super::sweep::Sweep;
+use super::terrain::Terrain;
+use crate::budget::Halt;
+use crate::detect::Proof;
+use crate::lattice::Region;
+use crate::trace::{Cut, ProcessId};
+
+/// A stretch where the walk had to pass through the predicate.
+pub struct Trouble {
+    /// From the last avoiding cut before it to the first one after.
+    pub region: Region,
+    /// The cut where the predicate held by most.
+    pub peak: Cut,
+    /// The sum of the heights passed.
+    pub severity: f64,
+}
+
+pub enum Walked {
+    Settled(Outcome),
+    Troubled(Vec<Trouble>),
+}
+
+struct Walker {
+    path: Vec<ProcessId>,
+    cut: Cut,
+    /// The length of the path after the last trouble. No detour starts before that.
+    floor: usize,
+    moves: Vec<ProcessId>,
+}
+
+enum Detour {
+    Taken,
+    NotFound,
+    /// Every path from the initial cut is blocked.
+    Impossible,
+}
+
+pub fn walk(terrain: &mut Terrain, effort: u64) -> Result<Walked, Halt> {
+    let mut walker = Walker { path: Vec::new(), cut: terrain.order.bottom(), floor: 0, moves: Vec::new() };
+    let mut troubles: Vec<Trouble> = Vec::new();
+    while !terrain.is_end(&walker.cut) {
+        let (lane, height) = walker.safest_step(terrain)?;
+        if height < 0.0 {
+            walker.step(lane);
+            continue;
+        }
+        if troubles.is_empty() {
+            terrain.work.avoided_events = terrain.work.avoided_events.max(walker.path.len());
+        }
+        // Once there are troubles this walk cannot be the answer, and only has to rank them.
+        match walker.detour(terrain, effort / (troubles.len() as u64 + 1))? {
+            Detour::Taken => {}
+            Detour::NotFound => troubles.push(walker.push_through(terrain)?),
+            Detour::Impossible => return Ok(Walked::Settled(Err(Proof::Exhausted))),
+        }
+    }
+    terrain.work.cuts_visited += walker.path.len() as u64;
+    Ok(if troubles.is_empty() { Walked::Settled(Ok(walker.path)) } else { Walked::Troubled(troubles) })
+}
+
+impl Walker {
+    fn step(&mut self, lane: ProcessId) {
+        self.cut[lane] += 1;
+        self.path.push(lane);
+    }
+
+    /// The lane to step in, and the height after that step.
+    fn safest_step(&mut self, terrain: &Terrain) -> Result<(ProcessId, f64), Halt> {
+        terrain.find_moves(&self.cut, &mut self.moves)?;
+        let (mut best, mut best_rating) = (self.moves[0], (f64::INFINITY, 0));
+        for &lane in &self.moves {
+            self.cut[lane] += 1;
+            let rating = (terrain.height(&self.cut)?, terrain.order.depth(lane.at(self.cut[lane])));
+            self.cut[lane] -= 1;
+            if rating < best_rating {
+                (best, best_rating) = (lane, rating);
+            }
+        }
+        Ok((best, best_rating.0))
+    }
+
+    fn push_through(&mut self, terrain: &Terrain) -> Result<Trouble, Halt> {
+        let (low, mut peak, mut highest, mut severity) = (self.cut.clone(), self.cut.clone(), 0.0, 0.0);
+        while !terrain.is_end(&self.cut) {
+            let (lane, height) = self.safest_step(terrain)?;
+            self.step(lane);
+            if height < 0.0 {
+                break;
+            }
+            severity += height;
+            if height > highest {
+                (peak, highest) = (self.cut.clone(), height);
+            }
+        }
+        self.floor = self.path.len();
+        Ok(Trouble { region: Region { low, high: self.cut.clone() }, peak, severity })
+    }
+
+    /// Backs up and sweeps ever wider, or from ever further back, until it is well past the stall.
+    fn detour(&mut self, terrain: &mut Terrain, effort: u64) -> Result<Detour, Halt> {
+        let (lanes, last_step) = (terrain.order.width(), terrain.budget.steps().saturating_add(effort));
+        let (mut back, mut most) = (2 * lanes, 4);
+        loop {
+            let start = self.path.len().saturating_sub(back).max(self.floor);
+            let mut cut = self.cut.clone();
+            self.path[start..].iter().for_each(|&lane| cut[lane] -= 1);
+            let (mut sweep, mut level) = (Sweep::from(&cut), start);
+            while !sweep.is_blocked() {
+                let passed = level >= self.path.len() + lanes + back / 4;
+                if let Some(row) = sweep.find_end(terrain).or(passed.then_some(0)) {
+                    self.path.truncate(start);
+                    self.cut = cut;
+                    sweep.path_to(row).into_iter().for_each(|lane| self.step(lane));
+                    return Ok(Detour::Taken);
+                }
+                if terrain.budget.steps() > last_step {
+                    return Ok(Detour::NotFound);
+                }
+                sweep.advance(terrain, most)?;
+                level += 1;
+            }
+            match (sweep.has_dropped_cuts, start) {
+                (true, _) => (back, most) = (back + back / 3, most * 4),
+                (false, 0) => return Ok(Detour::Impossible),
+                (false, start) if start == self.floor => return Ok(Detour::NotFound),
+                (false, _) => back *= 2,
+            }
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! Recognises sums of local integer terms, and comparisons of them with a bound.
+
+use crate::lattice::{Cell, Reduction};
+use crate::predicate::{Comparison, Expr, Operator, Sign};
+use crate::trace::{ProcessId, Rank, Value};
+
+/// A weight below that of any cut where all is set. A million of them still add up within 128 bits.
+pub const UNSET: i128 = -(1 << 80);
+
+/// A number that is the sum, over the lanes, of a weight for the state that each is in.
+#[derive(Clone, Debug)]
+pub struct Linear {
+    pub weights: Vec<Vec<i128>>,
+    constant: i128,
+}
+
+/// Holds where `sum` is at least 0, or, if `exact`, where it is 0.
+#[derive(Clone, Debug)]
+pub struct Constraint {
+    pub sum: Linear,
+    pub exact: bool,
+}
+
+pub fn is_set(weight: i128) -> bool {
+    weight > UNSET / 2
+}
+
+impl Linear {
+    /// `None` unless `expr` is linear and can never overflow.
+    pub fn of(expr: &Expr<Cell>, reduction: &Reduction) -> Option<Self> {
+        let mut sum = Self::zero(reduction);
+        sum.add(expr, 1, reduction).map(|_| sum)
+    }
+
+    fn zero(reduction: &Reduction) -> Self {
+        let states = |lane| vec![0; reduction.order.last_rank(lane) as usize + 1];
+        Self { weights: reduction.order.processes().map(states).collect(), constant: 0 }
+    }
+
+    /// Adds `factor` times `expr`, and returns the greatest magnitude that the product can have.
+    fn add(&mut self, expr: &Expr<Cell>, factor: i128, reduction: &Reduction) -> Option<i128> {
+        let magnitude = match expr {
+            Expr::Const(Value::Int(value)) => {
+                self.constant += factor * i128::from(*value);
+                (factor * i128::from(*value)).abs()
+            }
+            Expr::Leaf(cell) => {
+                let mut magnitude = 0;
+                for (weight, value) in self.weights[cell.lane].iter_mut().zip(&reduction.tables[cell.table]) {
+                    match *value {
+                        Value::Int(whole) if is_set(*weight) => {
+                            let scaled = i64::try_from(factor * i128::from(whole)).ok()?;
+                            *weight += i128::from(scaled);
+                            magnitude = magnitude.max(i128::from(scaled).abs());
+                        }
+                        Value::Float(_) | Value::Large(_) => return None,
+                        _ => *weight = UNSET,
+                    }
+                }
+                magnitude
+            }
+            Expr::Apply(Operator::Negate, operands) => self.add(&operands[0], -factor, reduction)?,
+            Expr::Apply(Operator::Arithmetic(signs), operands) => match (&signs[..], &operands[..]) {
+                (
+                    [Sign::Times],
+                    [Expr::Const(Value::Int(by)), term] | [term, Expr::Const(Value::Int(by))],
+                ) if *by != 0 => {
+                    self.add(term, i64::try_from(factor * i128::from(*by)).ok()?.into(), reduction)?
+                }
+                _ => [Sign::Plus].iter().chain(&signs[..]).zip(operands).try_fold(
+                    0,
+                    |total, (sign, term)| match sign {
+                        Sign::Plus => Some(total + self.add(term, factor, reduction)?),
+                        Sign::Minus => Some(total + self.add(term, -factor, reduction)?),
+                        _ => None,
+                    },
+                )?,
+            },
+            _ => return None,
+        };
+        (magnitude <= i64::MAX.into()).then_some(magnitude)
+    }
+
+    #[inline]
+    pub fn at(&self, cut: &[Rank]) -> i128 {
+        self.constant
+            + self.weights.iter().zip(cut).map(|(weights, &rank)| weights[rank as usize]).sum::<i128>()
+    }
+
+    /// The opposite number, unset where this one is.
+    pub fn negated(&self) -> Self {
+        self.map(|weight| if is_set(weight) { -weight } else { UNSET })
+    }
+
+    /// The opposite number, in which what is unset here counts as very large.
+    pub fn inverted(&self) -> Self {
+        self.map(|weight| -weight)
+    }
+
+    fn map(&self, change: impl Fn(i128) -> i128) -> Self {
+        let weights =
+            self.weights.iter().map(|weights| weights.iter().map(|&weight| change(weight)).collect());
+        Self { weights: weights.collect(), constant: -self.constant }
+    }
+
+    /// Whether each lane stays set once it is, and then moves by at most 1 at a time.
+    pub fn has_unit_steps(&self) -> bool {
+        let is_unit = |pair: &[i128]| !is_set(pair[0]) || (pair[1] - pair[0]).abs() <= 1;
+        self.weights.iter().all(|weights| weights.windows(2).all(is_unit))
+    }
+
+    fn exclude(&mut self, lane: ProcessId, condition: &[Value]) {
+        self.weights[lane]
+            .iter_mut()
+            .zip(condition)
+            .filter(|(_, value)| !value.is_true())
+            .for_each(|(weight, _)| *weight = UNSET);
+    }
+}
+
+impl Constraint {
+    /// Recognises one comparison of linear sides, alone or with local conjuncts.
+    pub fn of(expr: &Expr<Cell>, reduction: &Reduction) -> Option<Self> {
+        let (mut sum, mut found) = (Linear::zero(reduction), None);
+        for part in expr.parts(&Operator::All) {
+            match part {
+                Expr::Leaf(cell) => sum.exclude(cell.lane, &reduction.tables[cell.table]),
+                Expr::Apply(Operator::Compare(comparison), sides)
+                    if found.is_none() && *comparison != Comparison::NotEqual =>
+                {
+                    let factor = if comparison.wants_greater() { 1 } else { -1 };
+                    let mut is_strict = matches!(comparison, Comparison::Less | Comparison::Greater);
+                    sum.add(&sides[0], factor, reduction)?;
+                    match &sides[1] {
+                        // Against whole numbers, a bound of 2.5 is a strict bound of 2 from below, or of 3 from above.
+                        Expr::Const(Value::Float(bound))
+                            if !comparison.is_equality() && bound.abs() < 1e15 =>
+                        {
+                            is_strict |= bound.fract() != 0.0;
+                            sum.constant -= (factor as f64 * bound).floor() as i128;
+                        }
+                        bound => _ = sum.add(bound, -factor, reduction)?,
+                    }
+                    sum.constant -= i128::from(is_strict);
+                    found = Some(*comparison);
+                }
+                _ => return None,
+            }
+        }
+        found.map(|comparison| Self { sum, exact: comparison == Comparison::Equal })
+    }
+}

@@ -1,0 +1,87 @@
+//! What to tell someone whose file fits no format.
+
+use serde_json::Value as Json;
+
+use super::{Options, clock, format, table};
+use crate::problem::{Excerpt, Problem};
+use crate::words::listed;
+
+/// Shows the file's first lines, and the flags that would most likely read it.
+pub fn no_format(name: &str, head: &[u8], options: &Options) -> Problem {
+    if head.contains(&0) {
+        return Problem::new(format!("{name} is not text"))
+            .help("if it is UTF-16, save it with a byte order mark, or as UTF-8");
+    }
+    let head = String::from_utf8_lossy(head);
+    let message = match options.regex {
+        Some(_) => format!("the regex matches nothing in {name}"),
+        None => format!("{name} is in no known log format"),
+    };
+    let first_lines = head.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty()).take(3);
+    let problem = first_lines.fold(Problem::new(message), |problem, (line, number)| {
+        problem.at(Excerpt::whole(name, number, line, ""))
+    });
+    let old_line_ends = || (head.contains('\r') && !head.contains('\n')).then(|| OLD_LINE_ENDS.to_owned());
+    let advice =
+        old_line_ends().or_else(|| for_json(&head)).or_else(|| for_text(&head)).or_else(|| for_table(&head));
+    problem.help(advice.unwrap_or_else(|| {
+        r"for text, give a --regex such as '(?<host>\S*) (?<clock>{.*})\n(?<event>.*)'; for JSON or CSV, name the fields with --field process=NAME --field clock=NAME".to_owned()
+    }))
+}
+
+const OLD_LINE_ENDS: &str = "its lines end in a lone carriage return; save it with LF or CRLF line endings";
+
+struct Member<'a> {
+    path: String,
+    value: &'a Json,
+}
+
+fn flatten<'a>(prefix: &str, json: &'a Json, members: &mut Vec<Member<'a>>) {
+    for (key, value) in json.as_object().into_iter().flatten() {
+        members.push(Member { path: format!("{prefix}{key}"), value });
+        flatten(&format!("{prefix}{key}."), value, members);
+    }
+}
+
+/// A clock is an object of counters, and the process is a field whose value is one of its keys.
+fn for_json(head: &str) -> Option<String> {
+    let objects = format::sample_objects(head);
+    let guess = |record| {
+        let mut members = Vec::new();
+        flatten("", record, &mut members);
+        members.iter().find_map(|clock| {
+            let counters = clock.value.as_object().filter(|entries| entries.values().all(Json::is_u64))?;
+            let names_entry = |member: &&Member| {
+                counters.contains_key(&*crate::trace::Value::from_json(member.value).spelling())
+            };
+            let process = members.iter().find(names_entry)?;
+            Some(format!("try --field process={} --field clock={}", process.path, clock.path))
+        })
+    };
+    let fields = objects.last()?.as_object()?.keys();
+    objects.iter().find_map(guess).or(Some(name_a_field(listed(fields))))
+}
+
+fn name_a_field(fields: String) -> String {
+    format!(
+        "say which field is the process with --field process=NAME (and likewise clock); the fields are {fields}"
+    )
+}
+
+fn for_text(head: &str) -> Option<String> {
+    let line = head.lines().find(|line| clock::resembles(line))?;
+    if line.contains("\"\"") {
+        return None;
+    }
+    let regex = match line.trim_end().ends_with('}') {
+        true => r"^(?<event>.*) (?<host>\S+) (?<clock>{.*})",
+        false => r"(?<host>\S+) (?<clock>{[^}]*}) (?<event>.*)",
+    };
+    Some(format!("describe the layout with a regex, starting from --regex '{regex}'"))
+}
+
+fn for_table(head: &str) -> Option<String> {
+    let is_role =
+        |column: &str| ["clock", "event", "send", "recv", "time"].contains(&&*column.to_lowercase());
+    table::find_header(head, is_role).map(|(_, columns)| name_a_field(listed(&columns)))
+}

@@ -1,0 +1,97 @@
+//! Vector clocks as they are logged.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde_json::Value as Json;
+
+use super::cursor::Cursor;
+use super::part::Part;
+use crate::trace::{Batch, Fault};
+use crate::words::clip;
+
+const UNKNOWN: u32 = u32::MAX;
+
+/// Reads an object of plain counters into the open record. On anything else it leaves all as it was.
+#[inline]
+pub fn scan(cursor: &mut Cursor, part: &mut Part) -> bool {
+    let (start, ticks) = (*cursor, part.batch.ticks.len());
+    let Part { batch, successors, .. } = part;
+    // Clocks list their processes in much the same order each time, so guessing the next saves hashing it.
+    let mut after = 0;
+    let scanned = cursor.object(|cursor| {
+        let guess = successors.get(after).copied().unwrap_or(UNKNOWN);
+        let process = match batch.processes.list().get(guess as usize) {
+            Some(name) if cursor.eat_key(name) => guess,
+            _ => {
+                let name = cursor.key()?;
+                let process = batch.processes.number(&name);
+                if let Cow::Borrowed(_) = name {
+                    successors.resize(successors.len().max(after + 1), UNKNOWN);
+                    successors[after] = process;
+                }
+                process
+            }
+        };
+        after = process as usize + 1;
+        batch.tick(process, cursor.natural()?);
+        Some(())
+    });
+    if scanned.is_none() {
+        *cursor = start;
+        batch.ticks.truncate(ticks);
+    }
+    scanned.is_some()
+}
+
+/// Reads a clock that stands in a text log or a table cell.
+pub fn from_text(text: &str, part: &mut Part) -> Result<(), Fault> {
+    let mut cursor = Cursor::new(text);
+    if scan(&mut cursor, part) && cursor.peek().is_none() {
+        return Ok(());
+    }
+    match parse_text(text) {
+        Some(json) => from_json(&json, part),
+        None => Err(Fault::new(format!("cannot read the clock `{}`", clip(text, 80)))
+            .help(r#"a clock is a JSON object of counters, such as {"a":2, "b":1}"#)),
+    }
+}
+
+/// The object or array that `text` is, with its quotes escaped or not.
+pub fn parse_text(text: &str) -> Option<Json> {
+    let json = serde_json::from_str(text).or_else(|_| serde_json::from_str(&text.replace("\\\"", "\""))).ok();
+    json.filter(|json: &Json| json.is_object() || json.is_array())
+}
+
+pub fn from_json(json: &Json, part: &mut Part) -> Result<(), Fault> {
+    match json {
+        Json::Object(entries) => {
+            entries.iter().try_for_each(|(name, counter)| entry(name, counter, &mut part.batch))
+        }
+        Json::Array(counters) => (counters.iter().enumerate())
+            .try_for_each(|(index, counter)| entry(&index.to_string(), counter, &mut part.batch)),
+        Json::String(text) => from_text(text, part),
+        other => Err(Fault::new(format!("the clock is {other}, not an object or array of counters"))),
+    }
+}
+
+pub fn entry(name: &str, counter: &Json, batch: &mut Batch) -> Result<(), Fault> {
+    let whole = crate::trace::Value::from_json(counter).normal().as_integer();
+    let exact = !counter.is_f64() || whole.is_some_and(|whole| whole < 1 << 53);
+    let Some(value) = whole.filter(|_| exact).and_then(|whole| u64::try_from(whole).ok()) else {
+        return Err(Fault::new(format!("the counter of `{name}` is {counter}"))
+            .help("a counter is a whole number from 0 to 2^64 - 1, without quotes"));
+    };
+    let process = batch.processes.number(name);
+    batch.tick(process, value);
+    Ok(())
+}
+
+/// Whether `text` has the start of something like `{"a":1`.
+pub fn resembles(text: &str) -> bool {
+    static START: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"\{ *\\?["'“”][^"'“”]*["'“”] *: *-?[0-9]+ *([,}]|$)"#).expect("the pattern is valid")
+    });
+    text.contains('{') && START.is_match(text)
+}

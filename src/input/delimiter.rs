@@ -1,0 +1,35 @@
+//! The lines that separate the executions of a text log.
+
+use super::javascript::JsRegex;
+use crate::problem::Problem;
+
+#[derive(Clone, Debug, Default)]
+pub enum Delimiter {
+    /// `=== label ===`.
+    #[default]
+    Standard,
+    Custom(JsRegex),
+}
+
+impl Delimiter {
+    pub fn custom(pattern: &str) -> Result<Self, Problem> {
+        JsRegex::new(pattern).map(Self::Custom)
+    }
+
+    /// The label on `line`, if it is a delimiter.
+    #[inline]
+    pub fn label<'a>(&self, line: &'a str) -> Option<&'a str> {
+        match self {
+            Self::Standard => line.strip_prefix("=== ")?.trim_end().strip_suffix(" ==="),
+            Self::Custom(regex) => {
+                let mut label = None;
+                regex.each_match(line, |found| {
+                    label.get_or_insert(
+                        regex.group("trace").and_then(|group| found.text(group)).unwrap_or_default(),
+                    );
+                });
+                label
+            }
+        }
+    }
+}

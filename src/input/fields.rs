@@ -1,0 +1,198 @@
+//! Which field of a record plays which part, and a record being put together from its fields.
+
+use std::str::FromStr;
+
+use arcstr::ArcStr;
+use clap::ValueEnum;
+use serde_json::Value as Json;
+
+use super::clock;
+use super::part::Part;
+use crate::trace::{Blemish, Fault, Origin, Value, VariableId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    Process,
+    Clock,
+    Event,
+    Time,
+    Send,
+    Recv,
+}
+
+impl Role {
+    pub fn native_name(self) -> &'static str {
+        ["process", "clock", "event", "time", "send", "recv"][self as usize]
+    }
+
+    pub fn variable(self) -> Option<VariableId> {
+        match self {
+            Self::Time => Some(VariableId::TIME),
+            Self::Send => Some(VariableId::SEND),
+            Self::Recv => Some(VariableId::RECV),
+            Self::Process | Self::Clock | Self::Event => None,
+        }
+    }
+}
+
+/// `--field ROLE=PATH`.
+#[derive(Clone, Debug)]
+pub struct Mapping {
+    pub role: Role,
+    pub path: String,
+}
+
+impl FromStr for Mapping {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        const EXPECTED: &str = "expected ROLE=FIELD, where ROLE is process, clock, event, time, send or recv";
+        let (role, path) = text.split_once('=').ok_or(EXPECTED)?;
+        Ok(Self {
+            role: Role::from_str(role.trim(), true).map_err(|_| EXPECTED)?,
+            path: path.trim().to_owned(),
+        })
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Fields(pub Vec<Mapping>);
+
+impl Fields {
+    pub fn mapped(&self, role: Role) -> Option<&str> {
+        self.0.iter().rev().find(|mapping| mapping.role == role).map(|mapping| mapping.path.as_str())
+    }
+
+    pub fn path(&self, role: Role) -> &str {
+        self.mapped(role).unwrap_or(role.native_name())
+    }
+
+    #[inline]
+    pub fn role(&self, path: &str) -> Option<Role> {
+        match path {
+            _ if !self.0.is_empty() => self.role_where(|name| name == path),
+            "process" => Some(Role::Process),
+            "clock" => Some(Role::Clock),
+            "event" => Some(Role::Event),
+            "time" => Some(Role::Time),
+            "send" => Some(Role::Send),
+            "recv" => Some(Role::Recv),
+            _ => None,
+        }
+    }
+
+    /// A field that `--field` names plays that role, even if it has another role's native name.
+    pub fn role_where(&self, is_path: impl Fn(&str) -> bool) -> Option<Role> {
+        let mut roles =
+            self.0.iter().map(|mapping| mapping.role).chain(Role::value_variants().iter().copied());
+        roles.find(|&role| is_path(self.path(role)))
+    }
+}
+
+pub struct Draft<'a> {
+    pub part: &'a mut Part,
+    pub fields: &'a Fields,
+    pub process: Option<u32>,
+    pub has_clock: bool,
+    pub text: ArcStr,
+    /// The first thing found wrong with the record.
+    pub fault: Option<Fault>,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(part: &'a mut Part, fields: &'a Fields) -> Self {
+        Self { part, fields, process: None, has_clock: false, text: ArcStr::new(), fault: None }
+    }
+
+    pub fn name_process(&mut self, name: &str) {
+        self.process = (!name.is_empty()).then(|| self.part.batch.processes.number(name));
+    }
+
+    pub fn take_clock(&mut self, read: Result<(), Fault>) {
+        self.has_clock = true;
+        self.fault = self.fault.take().or(read.err());
+    }
+
+    /// Takes a field at any depth. `path` is its dotted name.
+    pub fn field(&mut self, path: &str, json: &Json) {
+        match (self.fields.role(path), json) {
+            (Some(Role::Process | Role::Clock | Role::Event), Json::Null) => {}
+            (Some(Role::Clock), _) => {
+                let read = clock::from_json(json, self.part);
+                self.take_clock(read);
+            }
+            (Some(Role::Process), Json::String(name)) => self.name_process(name),
+            (Some(Role::Process), Json::Number(number)) if !number.is_f64() => {
+                self.name_process(&number.to_string())
+            }
+            (Some(Role::Process), _) => {
+                self.fault
+                    .get_or_insert(Fault::new(format!("the process is {json}, not a string or an integer")));
+            }
+            (Some(Role::Event), _) => {
+                self.text = Value::from_json(json).spelling();
+                self.members(path, json);
+            }
+            (role, _) => {
+                self.scalar(role, path, Value::from_json(json));
+                self.members(path, json);
+            }
+        }
+    }
+
+    /// Takes a field that is a variable, the time or a message id.
+    pub fn scalar(&mut self, role: Option<Role>, path: &str, value: Value) {
+        let batch = &mut self.part.batch;
+        match role.and_then(Role::variable) {
+            Some(field) if batch.variables.name(field).eq_ignore_ascii_case(path) => {
+                batch.write(field, value)
+            }
+            Some(field) => {
+                batch.write(field, value.clone());
+                batch.write_named(path, value);
+            }
+            None => batch.write_named(path, value),
+        }
+    }
+
+    fn members(&mut self, path: &str, json: &Json) {
+        for (key, member) in json.as_object().into_iter().flatten() {
+            self.field(&format!("{path}.{key}"), member);
+        }
+    }
+
+    /// Takes a variable and its members, whatever their names.
+    pub fn variable(&mut self, name: &str, json: &Json) {
+        self.part.batch.write_named(name, Value::from_json(json));
+        for (key, member) in json.as_object().into_iter().flatten() {
+            self.variable(&format!("{name}.{key}"), member);
+        }
+    }
+
+    /// `line` stands in for the record in messages, where the file cannot be read again.
+    pub fn close(self, origin: Origin, line: &str) {
+        let Self { part, fields, process, has_clock, text, fault } = self;
+        let is_message =
+            |write: &crate::trace::Write| matches!(write.variable, VariableId::SEND | VariableId::RECV);
+        match (fault, process) {
+            (Some(fault), _) => part.fail(fault.at(origin, line, "this record")),
+            (None, Some(process)) => part.batch.close(process, has_clock, text, origin),
+            (None, None) if has_clock || part.batch.open_writes().iter().any(is_message) => part.fail(
+                Fault::new(format!("a record has no `{}`", fields.path(Role::Process)))
+                    .help("if the field has another name, give it with --field process=NAME")
+                    .at(origin, line, "this record"),
+            ),
+            (None, None) => {
+                part.batch.abandon();
+                part.warnings.add(Blemish::NoClock, || {
+                    Fault::new("a record has no process and no clock; it is left out").at(
+                        origin,
+                        line,
+                        "this record",
+                    )
+                });
+            }
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! Recognises a file's format from its first lines, and reads chunks in it.
+
+use serde_json::Value as Json;
+
+use super::chunks::{Chunk, whole_lines};
+use super::delimiter::Delimiter;
+use super::fields::{Fields, Role};
+use super::govector::Layout;
+use super::json::{self, Dialect};
+use super::part::Part;
+use super::shiviz::RecordRegex;
+use super::{Options, p_lang, pgo, table};
+use crate::problem::Problem;
+
+/// How many leading lines or objects may be something other than a record.
+const SAMPLED_RECORDS: usize = 200;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Format {
+    /// JSON Lines, or one JSON array
+    #[value(alias = "jsonl", alias = "native")]
+    #[serde(alias = "jsonl", alias = "native")]
+    Json,
+    /// Any of the text layouts of ShiViz and GoVector
+    #[value(alias = "govector")]
+    #[serde(alias = "govector")]
+    Shiviz,
+    /// `host {clock}`, then the message
+    ClockFirst,
+    /// The message, then `host {clock}`
+    MessageFirst,
+    /// `host {clock} message`
+    OneLine,
+    /// A table, with commas, semicolons, tabs or bars
+    #[value(alias = "tsv")]
+    #[serde(alias = "tsv")]
+    Csv,
+    /// The P checker's JSON trace
+    P,
+    /// PGo's trace
+    Pgo,
+}
+
+#[derive(Clone, Debug)]
+enum Shape {
+    JsonLines(Dialect),
+    JsonDocument(Dialect),
+    Table(table::Header),
+    Text(Layout),
+    Regex(RecordRegex),
+}
+
+#[derive(Clone, Debug)]
+pub struct Reader {
+    shape: Shape,
+    delimiter: Delimiter,
+    fields: Fields,
+    /// The leading lines of a ShiViz upload file, which hold its regex and delimiter.
+    preamble_lines: usize,
+}
+
+impl Reader {
+    /// `head` is the start of a file, or all of it if `is_whole`. `None` if no format fits.
+    pub fn recognise(head: &[u8], is_whole: bool, options: &Options) -> Result<Option<Self>, Problem> {
+        let head = &*String::from_utf8_lossy(head);
+        let fields = &options.fields;
+        let mut leading = head.lines().map(str::trim_end);
+        let uploaded = leading.next().filter(|line| line.contains("(?<host>") && line.contains("(?<clock>"));
+        let second = leading.next().filter(|_| uploaded.is_some());
+        // A file saved without the blank line for the delimiter starts its records on line 2.
+        let second = second.filter(|line| {
+            line.is_empty() || line.contains("(?<trace>") || line.starts_with(['^', '=', '-'])
+        });
+        let delimiter = options.delimiter.as_deref().or(second).filter(|pattern| !pattern.is_empty());
+        let delimiter = delimiter.map(Delimiter::custom).transpose()?.unwrap_or_default();
+
+        let lines = if is_whole { head } else { &head[..whole_lines(head.as_bytes())] };
+        let text = || Layout::recognise(lines, is_whole, &delimiter).map(Shape::Text);
+        let table = || table::recognise(lines, fields).map(Shape::Table);
+        let shape = match (options.regex.as_deref().or(uploaded), options.format) {
+            (Some(r"(?<host>\S*) (?<clock>{.*})\n(?<event>.*)"), _)
+                if options.regex.is_none() && text().is_some() =>
+            {
+                Some(Shape::Text(Layout::ClockFirst))
+            }
+            (Some(pattern), _) => Some(Shape::Regex(RecordRegex::new(pattern, fields)?)),
+            (None, None) => json_dialect(head, fields)
+                .map(|dialect| json_shape(head, dialect))
+                .or_else(text)
+                .or_else(table),
+            (None, Some(Format::Json)) => Some(json_shape(head, Dialect::Native)),
+            (None, Some(Format::P)) => Some(json_shape(head, Dialect::P)),
+            (None, Some(Format::Pgo)) => Some(json_shape(head, Dialect::Pgo)),
+            (None, Some(Format::Csv)) => table(),
+            (None, Some(Format::Shiviz)) => text(),
+            (None, Some(Format::ClockFirst)) => Some(Shape::Text(Layout::ClockFirst)),
+            (None, Some(Format::MessageFirst)) => Some(Shape::Text(Layout::MessageFirst)),
+            (None, Some(Format::OneLine)) => Some(Shape::Text(Layout::OneLine)),
+        };
+        let preamble_lines = usize::from(uploaded.is_some()) + usize::from(second.is_some());
+        Ok(shape.map(|shape| Self { shape, delimiter, fields: fields.clone(), preamble_lines }))
+    }
+
+    /// Whether chunks can be cut cheaply, to be parsed in parallel.
+    pub fn is_line_based(&self) -> bool {
+        matches!(self.shape, Shape::JsonLines(_) | Shape::Text(_))
+    }
+
+    pub fn has_delimiters(&self) -> bool {
+        matches!(self.shape, Shape::Text(_) | Shape::Regex(_))
+    }
+
+    /// The length of the whole records at the start of `bytes`; 0 if the file can only be read as a whole.
+    pub fn boundary(&self, bytes: &[u8]) -> usize {
+        match &self.shape {
+            Shape::JsonLines(_) => whole_lines(bytes),
+            Shape::Text(layout) => layout.boundary(bytes),
+            Shape::Regex(regex) => regex.boundary(bytes),
+            Shape::JsonDocument(_) | Shape::Table(_) => 0,
+        }
+    }
+
+    pub fn read(&self, chunk: &Chunk) -> Vec<Part> {
+        let text = match chunk.text() {
+            Ok(text) => text,
+            Err(fault) => return vec![Part::failed(fault)],
+        };
+        let preamble_lines = (self.preamble_lines + 1).saturating_sub(chunk.origin.line as usize);
+        let preamble: usize = text.split_inclusive('\n').take(preamble_lines).map(str::len).sum();
+        let (text, start) = (&text[preamble..], chunk.origin.down(preamble_lines));
+        match &self.shape {
+            Shape::JsonLines(dialect) => vec![json::read_lines(text, start, *dialect, &self.fields)],
+            Shape::JsonDocument(dialect) => vec![json::read_document(text, start, *dialect, &self.fields)],
+            Shape::Table(header) => vec![table::read(text, start, *header, &self.fields)],
+            Shape::Text(layout) => layout.read(text, start, &self.delimiter),
+            Shape::Regex(regex) => regex.read(text, start, &self.delimiter, &self.fields),
+        }
+    }
+}
+
+/// An array of objects, or objects that span lines.
+fn is_document(head: &str) -> bool {
+    let head = head.trim_start();
+    let array = head.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with(['{', ']']));
+    array || head.lines().next().is_some_and(|line| line.trim_end() == "{")
+}
+
+fn json_shape(head: &str, dialect: Dialect) -> Shape {
+    if is_document(head) { Shape::JsonDocument(dialect) } else { Shape::JsonLines(dialect) }
+}
+
+/// The first few objects of what may be a JSON log.
+pub fn sample_objects(head: &str) -> Vec<Json> {
+    if !is_document(head) {
+        let lines = head.lines().filter(|line| !line.trim().is_empty()).take(SAMPLED_RECORDS);
+        return lines.filter_map(|line| serde_json::from_str(line).ok()).filter(Json::is_object).collect();
+    }
+    let mut cursor = super::cursor::Cursor::new(head);
+    let next = || {
+        cursor.eat(b'[').or_else(|| cursor.eat(b','));
+        cursor.json()
+    };
+    std::iter::from_fn(next).take(SAMPLED_RECORDS).collect()
+}
+
+fn json_dialect(head: &str, fields: &Fields) -> Option<Dialect> {
+    let path = fields.path(Role::Process);
+    let has_process = |record: &Json| {
+        record.get(path).is_some() || path.split('.').try_fold(record, |json, key| json.get(key)).is_some()
+    };
+    let dialect = |record: &Json| match record {
+        _ if has_process(record) => Some(Dialect::Native),
+        _ if p_lang::recognises(record) => Some(Dialect::P),
+        _ if pgo::recognises(record) => Some(Dialect::Pgo),
+        _ => None,
+    };
+    // A record that is broken, or too long to be sampled, is still known by its key.
+    let has_key = || head.trim_start().starts_with(['{', '[']) && head.contains(&format!("\"{path}\":"));
+    let objects = sample_objects(head);
+    objects.iter().find_map(dialect).or_else(|| (objects.is_empty() && has_key()).then_some(Dialect::Native))
+}

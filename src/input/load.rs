@@ -1,0 +1,267 @@
+//! Reads a set of files into the executions that they hold.
+
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+
+use rayon::prelude::*;
+
+use super::chunks::Chunker;
+use super::format::Reader;
+use super::part::{Part, Tail};
+use super::source::Source;
+use super::{Loaded, Options, Unreadable, advice, explain, explain_warnings};
+use crate::budget::Progress;
+use crate::limits;
+use crate::problem::Problem;
+use crate::trace::{Builder, Fault, Provenance, Trace, Warnings};
+use crate::words::{counted, listed};
+
+/// The records of one execution, from however many files.
+#[derive(Default)]
+struct Section {
+    label: String,
+    provenance: Provenance,
+    builder: Builder,
+    error: Option<Fault>,
+}
+
+/// Deals one file's parts to the executions, in order.
+struct Dealer<'a> {
+    sections: &'a mut Vec<Section>,
+    begun: usize,
+    /// A delimiter has been passed, and nothing but blank lines since.
+    next_label: Option<String>,
+    /// What came before the first record of a file with no delimiter so far.
+    preamble: Part,
+    records: usize,
+    tail: Tail,
+}
+
+impl Dealer<'_> {
+    fn deal(&mut self, mut part: Part) {
+        self.next_label = part.label.take().or(self.next_label.take());
+        let blank = part.is_blank();
+        self.tail.follow(&mut part);
+        if self.begun == 0
+            && self.next_label.is_none()
+            && part.batch.records.is_empty()
+            && part.error.is_none()
+        {
+            self.preamble.warnings.merge(part.warnings);
+            self.preamble.skipped_lines += part.skipped_lines;
+            return;
+        }
+        if blank {
+            return;
+        }
+        if self.begun == limits::EXECUTIONS && self.next_label.take().is_some() {
+            part = Part::failed(Fault::new(format!(
+                "a file holds more than {}",
+                counted(self.begun, "execution")
+            )));
+        }
+        if self.begun == 0 || self.next_label.is_some() {
+            let label = self.next_label.take().unwrap_or_default();
+            self.begun += 1;
+            if self.sections.len() < self.begun {
+                self.sections.push(Section { label, ..Section::default() });
+            }
+        }
+        let section = &mut self.sections[self.begun - 1];
+        let preamble = std::mem::take(&mut self.preamble);
+        section.builder.warnings.merge(preamble.warnings);
+        section.builder.warnings.merge(part.warnings);
+        section.builder.skipped_lines += preamble.skipped_lines + part.skipped_lines;
+        self.records += part.batch.records.len();
+        if section.error.is_none() {
+            section.error = section.builder.absorb(part.batch).err().or(part.error);
+        }
+    }
+
+    fn has_failed(&self) -> bool {
+        self.sections.get(self.begun.wrapping_sub(1)).is_some_and(|section| section.error.is_some())
+    }
+}
+
+/// Parses chunks on every core, and deals them in the file's order.
+fn stream(chunker: &mut Chunker, reader: &Reader, dealer: &mut Dealer) -> Result<(), Problem> {
+    struct Queue<'a, 'b> {
+        dealer: &'a mut Dealer<'b>,
+        early: BTreeMap<usize, Vec<Part>>,
+        next: usize,
+    }
+    let queue = Mutex::new(Queue { dealer, early: BTreeMap::new(), next: 0 });
+    let lock = || queue.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+    let chunks = std::iter::from_fn(|| {
+        // Only a text log can have another execution after a broken one.
+        let hopeless = !reader.has_delimiters() && lock().dealer.has_failed();
+        if hopeless { None } else { chunker.next(|bytes| reader.boundary(bytes)).transpose() }
+    });
+    chunks.enumerate().par_bridge().try_for_each(|(index, chunk)| {
+        let parts = reader.read(&chunk?);
+        let Queue { dealer, early, next } = &mut *lock();
+        early.insert(index, parts);
+        while let Some(parts) = early.remove(next) {
+            parts.into_iter().for_each(|part| dealer.deal(part));
+            *next += 1;
+        }
+        Ok(())
+    })
+}
+
+enum Content {
+    Executions(usize),
+    Blank,
+    Unrecognised(Problem),
+}
+
+fn read_file(
+    source: &Source,
+    file: u32,
+    options: &Options,
+    progress: &Progress,
+    sections: &mut Vec<Section>,
+) -> Result<Content, Problem> {
+    let mut chunker = Chunker::new(source, source.open()?, file, progress);
+    chunker.fill_head()?;
+    let head = chunker.pending();
+    if head.trim_ascii().is_empty() && chunker.ended() {
+        return Ok(Content::Blank);
+    }
+    let sample = head[..head.len().min(1 << 16)].to_vec();
+    let unrecognised = || Content::Unrecognised(advice::no_format(&source.name, &sample, options));
+    let Some(reader) = Reader::recognise(head, chunker.ended(), options)? else { return Ok(unrecognised()) };
+    let known = sections.len();
+    let mut dealer = Dealer {
+        sections,
+        begun: 0,
+        next_label: None,
+        preamble: Part::default(),
+        records: 0,
+        tail: Tail::default(),
+    };
+    if reader.is_line_based() && !chunker.ended() {
+        stream(&mut chunker, &reader, &mut dealer)?;
+    } else {
+        reader.read(&chunker.rest()?).into_iter().for_each(|part| dealer.deal(part));
+    }
+    if dealer.records == 0 && !dealer.has_failed() && reader.has_delimiters() {
+        dealer.sections.truncate(known);
+        return Ok(unrecognised());
+    }
+    let Dealer { begun, mut preamble, tail, .. } = dealer;
+    tail.end(&mut preamble.warnings);
+    sections.resize_with(sections.len().max(1), Section::default);
+    sections[begun.saturating_sub(1)].builder.warnings.merge(preamble.warnings);
+    Ok(if begun == 0 { Content::Blank } else { Content::Executions(begun) })
+}
+
+fn read_files(
+    sources: &[Source],
+    options: &Options,
+    progress: &Progress,
+    warnings: &mut Vec<Problem>,
+) -> Result<Vec<Section>, Problem> {
+    let (mut sections, mut first) = (Vec::new(), None);
+    let mut skipped = Vec::new();
+    for (source, file) in sources.iter().zip(0..) {
+        match read_file(source, file, options, progress, &mut sections)? {
+            Content::Blank if sources.len() > 1 => {
+                warnings.push(Problem::new(format!("{} has no records", source.name)))
+            }
+            Content::Blank => {}
+            Content::Unrecognised(problem) if source.incidental => skipped.push(problem),
+            Content::Unrecognised(problem) => return Err(problem),
+            Content::Executions(count) => {
+                let (other, other_count): (&Source, usize) = *first.get_or_insert((source, count));
+                if count != other_count {
+                    let restarted = if count > other_count { source } else { other };
+                    let (theirs, ours) = (counted(other_count, "execution"), counted(count, "execution"));
+                    return Err(Problem::new(format!("{} holds {theirs}, but {} holds {ours}", other.name, source.name))
+                        .help(format!(
+                            "the process of {} probably restarted, or its log kept an earlier run; remove that run, or pass \
+                             --each if the files are separate runs",
+                            restarted.name
+                        )));
+                }
+            }
+        }
+    }
+    if first.is_none() && !skipped.is_empty() {
+        return Err(skipped.swap_remove(0));
+    }
+    warnings.extend(skipped.iter().map(|problem| Problem::new(format!("{problem}; it is skipped"))));
+    sections.resize_with(sections.len().max(1), Section::default);
+    Ok(sections)
+}
+
+/// Reads `sources` as one log called `name`.
+pub fn load(name: &str, sources: &[Source], options: &Options, progress: &Progress) -> Loaded {
+    let mut notices = Vec::new();
+    let chosen = read_files(sources, options, progress, &mut notices).and_then(|sections| {
+        let strict_error = notices.first().filter(|_| options.strict).cloned();
+        strict_error.map_or(Ok(()), |notice| Err(notice.noting("an error under --strict")))?;
+        choose(name, sections, options)
+    });
+    let sections = match chosen {
+        Ok(sections) => sections,
+        Err(problem) => return Loaded::unreadable(name, problem),
+    };
+    let finish = |Section { label, provenance, builder, error }| {
+        let mut warnings = Warnings::default();
+        let trace = error.map_or_else(|| builder.finish(options.rules, &mut warnings), Err);
+        let mut warnings = explain_warnings(warnings, sources);
+        let trace = match trace {
+            Err(fault) if fault.marks.is_empty() => {
+                Err(explain(Fault { message: format!("{label}: {}", fault.message), ..fault }, sources))
+            }
+            Err(fault) => Err(explain(fault, sources)),
+            Ok(_) if options.strict && !warnings.is_empty() => {
+                Err(warnings.remove(0).noting("an error under --strict"))
+            }
+            Ok(trace) => Ok(trace),
+        };
+        let files = sources.iter().map(|source| source.name.clone()).collect();
+        let execution = match trace {
+            Ok(trace) => Ok(Trace { label, provenance, files, ..trace }),
+            Err(problem) => Err(Unreadable { label, problem }),
+        };
+        Loaded { executions: vec![execution], warnings }
+    };
+    let finished: Vec<_> = sections.into_par_iter().map(finish).collect();
+    finished.into_iter().fold(Loaded { executions: Vec::new(), warnings: notices }, Loaded::merge)
+}
+
+/// Labels the sections, and keeps those that `--execution` asks for.
+fn choose(name: &str, mut sections: Vec<Section>, options: &Options) -> Result<Vec<Section>, Problem> {
+    let chosen = options.execution.as_deref().map(|wanted| {
+        let numbered = wanted.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
+        let labelled = sections.iter().position(|section| section.label == wanted.trim());
+        labelled
+            .or(numbered.filter(|&index| index < sections.len()))
+            .or((wanted == name).then_some(0))
+            .ok_or_else(|| {
+                let known =
+                    sections.iter().zip(1..).map(|(section, number)| format!("{number} {}", section.label));
+                Problem::new(format!("{name} has no execution `{wanted}`")).help(format!(
+                    "pick one by number or label: {}",
+                    listed(known.map(|text| text.trim_end().to_owned()))
+                ))
+            })
+    });
+    let count = sections.len();
+    for (section, number) in sections.iter_mut().zip(1..) {
+        section.label = match section.label.as_str() {
+            _ if count == 1 && (options.each || section.label.is_empty()) => name.to_owned(),
+            "" => format!("{name} #{number}"),
+            label if options.each => format!("{name}: {label}"),
+            label => label.to_owned(),
+        };
+        section.provenance =
+            Provenance { path: options.each.then(|| name.to_owned()), number: (count > 1).then_some(number) };
+    }
+    Ok(match chosen.transpose()? {
+        Some(index) => vec![sections.swap_remove(index)],
+        None => sections,
+    })
+}

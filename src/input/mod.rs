@@ -1,0 +1,132 @@
+//! From paths to executions. Each format has a file here.
+
+mod advice;
+mod assignments;
+mod chunks;
+mod clock;
+mod cursor;
+mod delimiter;
+mod fields;
+mod format;
+mod govector;
+mod javascript;
+mod json;
+mod load;
+mod native;
+mod p_lang;
+mod part;
+mod pgo;
+mod shiviz;
+mod source;
+mod table;
+
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+
+pub use fields::{Fields, Mapping, Role};
+pub use format::Format;
+pub use load::load;
+pub use shiviz::{EXACT_GROUP, Exact};
+pub use source::Source;
+
+use crate::budget::Progress;
+use crate::problem::{Excerpt, Problem};
+use crate::trace::{Catalog, Fault, Initial, Rules, Trace, Warnings};
+use crate::words::{grouped, listed};
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub format: Option<Format>,
+    pub regex: Option<String>,
+    pub delimiter: Option<String>,
+    pub fields: Fields,
+    /// Every path is a log of its own.
+    pub each: bool,
+    pub execution: Option<String>,
+    pub initials: Vec<Initial>,
+    pub strict: bool,
+    pub rules: Rules,
+}
+
+#[derive(Clone, Debug)]
+pub struct Unreadable {
+    pub label: String,
+    pub problem: Problem,
+}
+
+#[derive(Debug, Default)]
+pub struct Loaded {
+    pub executions: Vec<Result<Trace, Unreadable>>,
+    pub warnings: Vec<Problem>,
+}
+
+impl Loaded {
+    fn unreadable(label: &str, problem: Problem) -> Self {
+        Self { executions: vec![Err(Unreadable { label: label.to_owned(), problem })], warnings: Vec::new() }
+    }
+
+    fn merge(mut self, other: Self) -> Self {
+        self.executions.extend(other.executions);
+        self.warnings.extend(other.warnings);
+        self
+    }
+
+    /// Applies the initial values, which depend on what all the executions log.
+    pub fn into_run(mut self, initials: &[Initial]) -> Run {
+        let mut catalog =
+            self.executions.par_iter().flatten().map(Catalog::of).reduce(Catalog::default, Catalog::merge);
+        // An initial value that is set is kept, so going backwards lets a later flag win.
+        for initial in initials.iter().rev() {
+            catalog.add_initial(initial);
+            self.executions.iter_mut().flatten().for_each(|trace| trace.initialise(initial, &catalog));
+        }
+        Run { executions: self.executions, warnings: self.warnings, catalog }
+    }
+}
+
+/// All the executions that one command is about.
+#[derive(Debug)]
+pub struct Run {
+    pub executions: Vec<Result<Trace, Unreadable>>,
+    pub warnings: Vec<Problem>,
+    pub catalog: Catalog,
+}
+
+impl Run {
+    pub fn load(paths: &[PathBuf], options: &Options, progress: &Progress) -> Self {
+        let load_together = |paths: &[PathBuf]| {
+            let name = listed(paths.iter().map(|path| path.display()));
+            match paths.iter().map(|path| Source::expand(path)).collect::<Result<Vec<_>, _>>() {
+                Ok(sources) => load(&name, &sources.concat(), options, progress),
+                Err(problem) => Loaded::unreadable(&name, problem),
+            }
+        };
+        let together = if options.each { 1 } else { paths.len().max(1) };
+        let logs: Vec<_> = paths.par_chunks(together).map(load_together).collect();
+        logs.into_iter().fold(Loaded::default(), Loaded::merge).into_run(&options.initials)
+    }
+
+    pub fn traces(&self) -> Vec<&Trace> {
+        self.executions.iter().flatten().collect()
+    }
+}
+
+/// Adds the text of the lines that a fault names.
+pub fn explain(fault: Fault, sources: &[Source]) -> Problem {
+    let mut problem = Problem::new(fault.message);
+    for mark in fault.marks {
+        let source = &sources[mark.origin.file as usize];
+        let text = source.line(mark.origin.line).unwrap_or(mark.paraphrase);
+        problem = problem.at(Excerpt::whole(&source.name, mark.origin.line as usize, &text, mark.label));
+    }
+    fault.help.into_iter().fold(problem, Problem::help)
+}
+
+pub fn explain_warnings(warnings: Warnings, sources: &[Source]) -> Vec<Problem> {
+    let explained = warnings.0.into_iter().map(|warning| match warning.count {
+        1 => explain(warning.first, sources),
+        count => explain(warning.first, sources).noting(format!("the first of {}", grouped(count))),
+    });
+    explained.collect()
+}

@@ -1,0 +1,75 @@
+//! What a reader makes of one chunk.
+
+use crate::trace::{Batch, Blemish, Fault, Origin, Warnings};
+
+/// Consecutive records of one execution, with what was wrong among them.
+#[derive(Debug, Default)]
+pub struct Part {
+    /// Set if a delimiter comes before these records. It is empty if the delimiter has no label.
+    pub label: Option<String>,
+    pub batch: Batch,
+    pub warnings: Warnings,
+    pub skipped_lines: usize,
+    pub error: Option<Fault>,
+    /// A line that does not parse and that nothing here follows: an error unless the file ends with it.
+    pub unfinished: Option<Fault>,
+    /// For each process of the batch, the one that last followed it in a clock.
+    pub successors: Vec<u32>,
+}
+
+impl Part {
+    pub fn after_delimiter(label: &str) -> Self {
+        Self { label: Some(label.trim().to_owned()), ..Self::default() }
+    }
+
+    pub fn failed(error: Fault) -> Self {
+        Self { error: Some(error), ..Self::default() }
+    }
+
+    pub fn is_blank(&self) -> bool {
+        let reports = self.error.is_some() || self.unfinished.is_some() || !self.warnings.0.is_empty();
+        self.batch.records.is_empty() && self.skipped_lines == 0 && !reports
+    }
+
+    /// Gives up on the record being read. The first error is the one reported.
+    pub fn fail(&mut self, error: Fault) {
+        self.batch.abandon();
+        self.error.get_or_insert(error);
+    }
+
+    /// Notes text that is in no record, with a warning if it was probably meant to be.
+    pub fn skip(&mut self, line: &str, origin: Origin) {
+        if line.trim().is_empty() {
+            return;
+        }
+        self.skipped_lines += 1;
+        if super::clock::resembles(line) {
+            self.warnings.add(Blemish::StrayClock, || {
+                Fault::new("text that looks like a clock is in no record, and is left out")
+                    .help("if it is an event, mend the line, or describe the layout with --regex")
+                    .at(origin, line, "this line")
+            });
+        }
+    }
+}
+
+/// Follows one file's parts, to tell a cut-off last line from a broken one in the middle.
+#[derive(Debug, Default)]
+pub struct Tail(Option<Fault>);
+
+impl Tail {
+    pub fn follow(&mut self, part: &mut Part) {
+        if !part.is_blank()
+            && let Some(broken) = std::mem::replace(&mut self.0, part.unfinished.take())
+        {
+            part.error = Some(broken);
+        }
+    }
+
+    pub fn end(self, warnings: &mut Warnings) {
+        if let Some(fault) = self.0 {
+            let message = format!("the last line is left out: {}", fault.message);
+            warnings.add(Blemish::CutOff, || Fault { message, ..fault }.help("was the log cut off?"));
+        }
+    }
+}

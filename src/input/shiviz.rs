@@ -1,0 +1,162 @@
+//! Text logs whose records a ShiViz regex describes.
+
+use serde_json::{Map, Value as Json};
+
+use super::chunks::{lines, whole_lines};
+use super::delimiter::Delimiter;
+use super::fields::{Draft, Fields, Role};
+use super::javascript::{Found, JsRegex};
+use super::part::Part;
+use super::{assignments, clock};
+use crate::problem::{Excerpt, Problem};
+use crate::trace::{Fault, Origin, Value, VariableId};
+
+/// The group in which `convert` keeps what ShiViz's own groups cannot hold.
+pub const EXACT_GROUP: &str = "cutline";
+
+/// The content of [`EXACT_GROUP`]. Where it is present, it alone gives the variables.
+#[derive(Debug, Default, serde::Serialize, serde::Deserialize)]
+#[serde(default)]
+pub struct Exact {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub event: Option<String>,
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    pub vars: Map<String, Json>,
+    /// The time and message ids.
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    pub fields: Map<String, Json>,
+    /// Initial states by process, which ShiViz has no records for.
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    pub initial: Map<String, Json>,
+}
+
+#[derive(Clone, Debug)]
+pub struct RecordRegex {
+    regex: JsRegex,
+    /// The role of each group.
+    roles: Vec<Option<Role>>,
+}
+
+impl RecordRegex {
+    pub fn new(pattern: &str, fields: &Fields) -> Result<Self, Problem> {
+        let regex = JsRegex::new(pattern)?;
+        let role = |group: &String| match group.as_str() {
+            "host" if fields.mapped(Role::Process).is_none() => Some(Role::Process),
+            "process" if regex.group("host").is_some() && fields.mapped(Role::Process).is_none() => None,
+            group => fields.role(group),
+        };
+        let roles: Vec<_> = regex.groups.iter().map(role).collect();
+        let has = |role| roles.contains(&Some(role));
+        let missing = match (
+            has(Role::Process),
+            [Role::Clock, Role::Send, Role::Recv, Role::Time].into_iter().any(has),
+        ) {
+            (true, true) => return Ok(Self { regex, roles }),
+            (false, _) => "host",
+            (true, false) => "clock",
+        };
+        Err(Problem::new(format!("the regex has no group called `{missing}`"))
+            .at(Excerpt::whole("regex", 1, pattern, ""))
+            .help(r"it needs (?<host>…) and (?<clock>…), as in (?<host>\S*) (?<clock>{.*})\n(?<event>.*)"))
+    }
+
+    /// The length of the whole records at the start of `bytes`.
+    pub fn boundary(&self, bytes: &[u8]) -> usize {
+        let text = bytes[..whole_lines(bytes)].utf8_chunks().next().map_or("", |chunk| chunk.valid());
+        let mut lines_matched = 0;
+        let text = text.replace("\r\n", "\n");
+        self.regex.each_match(&text, |found| {
+            if found.range.end < text.len() {
+                lines_matched = found.range.end + 1;
+            }
+        });
+        let lines_matched = text.as_bytes()[..lines_matched].split_inclusive(|&byte| byte == b'\n').count();
+        bytes.split_inclusive(|&byte| byte == b'\n').take(lines_matched).map(<[u8]>::len).sum()
+    }
+
+    pub fn read(&self, text: &str, start: Origin, delimiter: &Delimiter, fields: &Fields) -> Vec<Part> {
+        let unix_text = text.contains('\r').then(|| text.replace("\r\n", "\n"));
+        let text = unix_text.as_deref().unwrap_or(text);
+        let (mut parts, mut part) = (Vec::new(), Part::default());
+        let (mut section, mut origin) = (0..0, start);
+        for (index, line) in text.split_inclusive('\n').enumerate() {
+            if let Some(label) = delimiter.label(line.trim_end_matches('\n')) {
+                self.read_section(&text[section.clone()], origin, fields, &mut part);
+                parts.push(std::mem::replace(&mut part, Part::after_delimiter(label)));
+                (section.start, origin) = (section.end + line.len(), start.down(index + 1));
+            }
+            section.end += line.len();
+        }
+        self.read_section(&text[section], origin, fields, &mut part);
+        parts.push(part);
+        parts
+    }
+
+    fn read_section(&self, text: &str, mut origin: Origin, fields: &Fields, part: &mut Part) {
+        let skip = |gap: &str, origin: Origin, part: &mut Part| {
+            lines(gap).enumerate().for_each(|(index, line)| part.skip(line, origin.down(index)));
+        };
+        let anchor = self.roles.iter().position(|&role| role == Some(Role::Clock));
+        let mut passed = 0;
+        self.regex.each_match(text, |found| {
+            skip(&text[passed..found.range.start], origin, part);
+            let clock = anchor.and_then(|group| found.groups[group].clone()).map_or(0, |range| range.start);
+            let place = origin.after(&text.as_bytes()[passed..clock.max(found.range.start)]);
+            self.read_record(&found, place, Draft::new(part, fields), &text[found.range.clone()]);
+            origin = origin
+                .after(&text.as_bytes()[std::mem::replace(&mut passed, found.range.end)..found.range.end]);
+        });
+        skip(&text[passed..], origin, part);
+    }
+
+    fn read_record(&self, found: &Found, origin: Origin, mut draft: Draft, text: &str) {
+        let exact = self.regex.group(EXACT_GROUP);
+        let event =
+            self.roles.iter().position(|&role| role == Some(Role::Event)).and_then(|group| found.text(group));
+        draft.text = draft.part.batch.text(event.unwrap_or_default());
+        match exact.and_then(|group| found.text(group)).map(serde_json::from_str::<Exact>) {
+            None => assignments::write_all(event.unwrap_or_default(), &mut draft.part.batch),
+            Some(Ok(exact)) => exact.apply(origin, &mut draft),
+            Some(Err(error)) => {
+                draft.fault = Some(Fault::new(format!("malformed `{EXACT_GROUP}` group: {error}")))
+            }
+        }
+        for (group, name) in self.regex.groups.iter().enumerate().filter(|&(group, _)| Some(group) != exact) {
+            match (self.roles[group], found.text(group)) {
+                (Some(Role::Event), _) | (_, None) => {}
+                (Some(Role::Process), Some(host)) => draft.name_process(host),
+                (Some(Role::Clock), Some(clock)) => {
+                    let read = clock::from_text(clock, draft.part);
+                    draft.take_clock(read);
+                }
+                (role, Some(text)) => {
+                    let value = draft.part.batch.captured(text);
+                    draft.scalar(role, name, value);
+                }
+            }
+        }
+        draft.close(origin, text);
+    }
+}
+
+impl Exact {
+    fn apply(self, origin: Origin, draft: &mut Draft) {
+        let batch = &mut draft.part.batch;
+        for (process, variables) in &self.initial {
+            for (name, value) in variables.as_object().into_iter().flatten() {
+                batch.write_named(name, Value::from_json(value));
+            }
+            let process = batch.processes.number(process);
+            batch.close(process, true, arcstr::ArcStr::new(), origin);
+        }
+        self.vars.iter().for_each(|(name, value)| batch.write_named(name, Value::from_json(value)));
+        for field in [VariableId::TIME, VariableId::SEND, VariableId::RECV] {
+            if let Some(value) = self.fields.get(batch.variables.name(field)) {
+                batch.write(field, Value::from_json(value));
+            }
+        }
+        if let Some(event) = self.event {
+            draft.text = event.into();
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! Files, folders and standard input, as text.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use arcstr::ArcStr;
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use crate::limits;
+use crate::problem::Problem;
+use crate::words::natural_order;
+
+pub type Stream = Box<dyn Read + Send>;
+
+#[derive(Clone, Debug)]
+pub struct Source {
+    pub name: ArcStr,
+    place: Place,
+    /// Found in a folder, and so not necessarily a log.
+    pub incidental: bool,
+}
+
+#[derive(Clone, Debug)]
+enum Place {
+    StandardInput,
+    File(PathBuf),
+    Memory(Arc<[u8]>),
+}
+
+impl Source {
+    pub fn in_memory(name: &str, bytes: &[u8]) -> Self {
+        Self { name: name.into(), place: Place::Memory(bytes.into()), incidental: false }
+    }
+
+    pub fn file(path: PathBuf, incidental: bool) -> Self {
+        Self { name: path.to_string_lossy().into(), place: Place::File(path), incidental }
+    }
+
+    /// What a command-line argument stands for. A folder gives every file below it that is not hidden.
+    pub fn expand(path: &Path) -> Result<Vec<Self>, Problem> {
+        if path == "-" {
+            return Ok(vec![Self { name: "<stdin>".into(), place: Place::StandardInput, incidental: false }]);
+        }
+        if !path.is_dir() {
+            return Ok(vec![Self::file(path.to_owned(), false)]);
+        }
+        let mut sources = Vec::new();
+        let visible = |entry: &walkdir::DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
+        for entry in
+            walkdir::WalkDir::new(path).follow_links(true).min_depth(1).into_iter().filter_entry(visible)
+        {
+            let entry =
+                entry.map_err(|error| Problem::new(format!("cannot list {}: {error}", path.display())))?;
+            if entry.file_type().is_file() {
+                sources.push(Self::file(entry.into_path(), true));
+            }
+        }
+        sources.sort_by(|a, b| natural_order(&a.name, &b.name));
+        Ok(sources)
+    }
+
+    pub fn is_regular_file(&self) -> bool {
+        matches!(&self.place, Place::File(path) if path.is_file())
+    }
+
+    pub fn open_bytes(&self) -> io::Result<Stream> {
+        Ok(match &self.place {
+            Place::StandardInput => Box::new(io::stdin()),
+            Place::File(path) => Box::new(File::open(path)?),
+            Place::Memory(bytes) => Box::new(io::Cursor::new(bytes.clone())),
+        })
+    }
+
+    pub fn open(&self) -> Result<Stream, Problem> {
+        self.open_bytes().and_then(decode).map_err(|error| self.unreadable(&error))
+    }
+
+    pub fn unreadable(&self, error: &io::Error) -> Problem {
+        Problem::new(format!("cannot read {}: {error}", self.name))
+    }
+
+    /// The text of a line, if the source can be read a second time.
+    pub fn line(&self, number: u32) -> Option<String> {
+        if !self.is_regular_file() && !matches!(self.place, Place::Memory(_)) {
+            return None;
+        }
+        let mut lines = BufReader::with_capacity(1 << 16, self.open().ok()?);
+        (1..number).try_for_each(|_| lines.skip_until(b'\n').ok().map(drop))?;
+        let mut line = Vec::new();
+        lines.take(4096).read_until(b'\n', &mut line).ok()?;
+        Some(String::from_utf8_lossy(&line).trim_end().to_owned())
+    }
+}
+
+/// Undoes gzip, and any encoding that a byte order mark declares.
+pub fn decode(bytes: Stream) -> io::Result<Stream> {
+    let mut bytes = BufReader::new(bytes);
+    let bytes: Stream = match bytes.fill_buf()? {
+        [0x1f, 0x8b, ..] => {
+            Box::new(Capped(flate2::bufread::MultiGzDecoder::new(bytes).take(limits::DECOMPRESSED_BYTES)))
+        }
+        _ => Box::new(bytes),
+    };
+    Ok(Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)))
+}
+
+/// Fails at the limit, where a plain `Take` would look like the end of the file.
+struct Capped<R>(io::Take<R>);
+
+impl<R: Read> Read for Capped<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self.0.limit() {
+            0 => Err(io::Error::other(format!(
+                "it expands to more than {} GiB",
+                limits::DECOMPRESSED_BYTES >> 30
+            ))),
+            _ => self.0.read(buffer),
+        }
+    }
+}

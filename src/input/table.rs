@@ -1,0 +1,148 @@
+//! CSV and TSV, as spreadsheets save them.
+
+use std::sync::LazyLock;
+
+use csv::{ReaderBuilder, StringRecord, Trim};
+use regex::Regex;
+
+use super::clock;
+use super::fields::{Draft, Fields, Role};
+use super::part::Part;
+use crate::trace::{Fault, Origin, Value};
+
+/// A title and notes may stand above the header.
+const LINES_BEFORE_HEADER: usize = 30;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Header {
+    line_index: usize,
+    separator: u8,
+}
+
+fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
+    let mut builder = ReaderBuilder::new();
+    builder
+        .delimiter(separator)
+        .has_headers(false)
+        .flexible(true)
+        .trim(Trim::All)
+        .from_reader(text.as_bytes())
+}
+
+fn role(fields: &Fields, column: &str) -> Option<Role> {
+    fields.role_where(|path| path.to_lowercase() == column.to_lowercase())
+}
+
+/// The first line with several columns, one of which `is_wanted`.
+pub fn find_header(head: &str, is_wanted: impl Fn(&str) -> bool) -> Option<(Header, StringRecord)> {
+    head.lines().take(LINES_BEFORE_HEADER).enumerate().find_map(|(line_index, line)| {
+        let split = |&separator| {
+            Some((Header { line_index, separator }, reader(line, separator).records().next()?.ok()?))
+        };
+        let fits = |(_, columns): &(_, StringRecord)| columns.len() > 1 && columns.iter().any(&is_wanted);
+        b",;\t|".iter().filter_map(split).filter(fits).max_by_key(|(_, columns)| columns.len())
+    })
+}
+
+pub fn recognise(head: &str, fields: &Fields) -> Option<Header> {
+    find_header(head, |column| role(fields, column) == Some(Role::Process)).map(|(header, _)| header)
+}
+
+pub fn read(text: &str, start: Origin, header: Header, fields: &Fields) -> Part {
+    let title: usize = text.split_inclusive('\n').take(header.line_index).map(str::len).sum();
+    let (text, start) = (&text[title..], start.down(header.line_index));
+    let mut rows = reader(text, header.separator).into_records().flatten();
+    let columns = rows.next().unwrap_or_default();
+    let roles: Vec<_> = columns.iter().map(|column| role(fields, column)).collect();
+    let repeats = |at: usize, before: usize| {
+        columns[at] == columns[before] || roles[at].is_some() && roles[at] == roles[before]
+    };
+    if let Some(at) =
+        (0..columns.len()).find(|&at| !columns[at].is_empty() && (0..at).any(|before| repeats(at, before)))
+    {
+        return Part::failed(Fault::new(format!("two columns are called `{}`", &columns[at])).at(
+            start,
+            "",
+            "the header",
+        ));
+    }
+    // Typed rows often stop after their last value, but one that stops before its process or clock is broken.
+    let needed = roles
+        .iter()
+        .rposition(|role| matches!(role, Some(Role::Process | Role::Clock)))
+        .map_or(0, |at| at + 1);
+    let (mut part, mut origin, mut passed) = (Part::default(), start, 0);
+    for row in rows.filter(|row| *row != columns && row.iter().any(|cell| !cell.is_empty())) {
+        // The reader's position is before any blank lines that it skipped.
+        let rest = text[row.position().map_or(0, |at| at.byte() as usize)..].trim_start_matches(['\r', '\n']);
+        let offset = text.len() - rest.len();
+        origin = origin.after(&text.as_bytes()[std::mem::replace(&mut passed, offset)..offset]);
+        let line = rest.lines().next().unwrap_or_default();
+        if let Some(short) = part.unfinished.take() {
+            part.fail(short);
+        }
+        if row.len() < needed {
+            let message = format!("a row has {} of the header's {} cells", row.len(), columns.len());
+            part.unfinished = Some(Fault::new(message).at(origin, line, "this row"));
+            continue;
+        }
+        let mut draft = Draft::new(&mut part, fields);
+        for (index, cell) in row.iter().enumerate().filter(|(_, cell)| !cell.is_empty()) {
+            if let Err(fault) = read_cell(
+                cell,
+                columns.get(index).unwrap_or(""),
+                roles.get(index).copied().flatten(),
+                &mut draft,
+            ) {
+                draft.fault.get_or_insert(fault);
+            }
+        }
+        draft.close(origin, line);
+    }
+    part
+}
+
+fn read_cell(cell: &str, column: &str, role: Option<Role>, draft: &mut Draft) -> Result<(), Fault> {
+    let structured = || cell.starts_with(['[', '{']).then(|| serde_json::from_str(cell).ok()).flatten();
+    match role {
+        None if column.is_empty() => {
+            return Err(Fault::new(format!("the cell `{cell}` is under no header"))
+                .help("name its column, or put quotes around a cell that holds the separator"));
+        }
+        Some(Role::Process) => draft.name_process(cell),
+        Some(Role::Event) => draft.text = draft.part.batch.text(cell),
+        Some(Role::Clock) => {
+            draft.has_clock = true;
+            clock::from_text(cell, draft.part)?;
+        }
+        // Ids are compared as text, so `1.0` and `1.00` stay different.
+        Some(Role::Send | Role::Recv) => {
+            let ids = structured().map_or_else(|| Value::Text(cell.into()), |json| Value::from_json(&json));
+            draft.scalar(role, column, ids);
+        }
+        None | Some(Role::Time) if is_formatted_number(cell) => {
+            return Err(Fault::new(format!(
+                "`{cell}` in column {column} is a formatted number, and ambiguous"
+            ))
+            .help("save numbers plainly, with a decimal point and no grouping or unit, as in 1234.5"));
+        }
+        None | Some(Role::Time) => match structured() {
+            Some(json) => draft.variable(column, &json),
+            None => {
+                let value = draft.part.batch.captured(cell);
+                draft.scalar(role, column, value);
+            }
+        },
+    }
+    Ok(())
+}
+
+/// Read as text, `1,5` or `1 000` would silently drop out of every sum.
+fn is_formatted_number(cell: &str) -> bool {
+    static FORMATTED: LazyLock<Regex> = LazyLock::new(|| {
+        let grouped = r"[0-9]{1,3}([,' \u{a0}\u{202f}’][0-9]{3})+(\.[0-9]+)?|[0-9]{1,3}([. \u{a0}\u{202f}][0-9]{3})+,[0-9]+";
+        let signed = r"−[0-9.]+|\([0-9.,]+\)|[0-9.,]+-|-?[$€£] ?-?[0-9.,]+|-?[0-9.,]+\s?[$€£%]";
+        Regex::new(&format!("^([-−]?({grouped}|[0-9]+,[0-9]+)|{signed})$")).expect("the pattern is valid")
+    });
+    FORMATTED.is_match(cell)
+}

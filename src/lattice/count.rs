@@ -1,0 +1,217 @@
+//! Counts cuts without visiting them.
+//!
+//! Fixing one process's state leaves a box for the others. Many choices leave the same box, so its count is
+//! remembered; and processes that do not constrain each other within a box are counted apart and multiplied.
+
+use std::ops::{ControlFlow, Range};
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::{Boxes, Reduction, Region, Tally};
+use crate::budget::{Budget, Halt};
+use crate::predicate::Formula;
+use crate::trace::{Order, ProcessId, Rank};
+
+/// Boxes far apart in a log share nothing, so it is counted in pieces of at most this many states of one process.
+const PIECE_STATES: usize = 2000;
+
+/// The states that one process may still be in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Side {
+    process: ProcessId,
+    low: Rank,
+    high: Rank,
+}
+
+/// For each state, the greatest cut that has not left it; laid out as the clocks are.
+struct Ceilings(Vec<Vec<Rank>>);
+
+impl Ceilings {
+    fn new(order: &Order, budget: &Budget) -> Result<Self, Halt> {
+        budget.hold((order.event_count() + order.width()) * order.width() * size_of::<Rank>())?;
+        let rows = |index: usize| {
+            let (process, mut row, mut rows) = (ProcessId(index as u32), order.bottom(), Vec::new());
+            for rank in 0..=order.last_rank(process) {
+                for other in order.processes() {
+                    while row[other] < order.last_rank(other)
+                        && order.known(other.at(row[other] + 1), process) <= rank
+                    {
+                        row[other] += 1;
+                    }
+                }
+                rows.extend_from_slice(&row);
+            }
+            rows
+        };
+        Ok(Self((0..order.width()).into_par_iter().map(rows).collect()))
+    }
+
+    #[inline]
+    fn of(&self, process: ProcessId, rank: Rank) -> &[Rank] {
+        &self.0[process][rank as usize * self.0.len()..][..self.0.len()]
+    }
+}
+
+struct Counter<'a> {
+    order: &'a Order,
+    ceilings: &'a Ceilings,
+    budget: &'a Budget<'a>,
+    /// The boxes being worked on, as ranges of this.
+    sides: Vec<Side>,
+    known: HashMap<Box<[Side]>, Tally>,
+    known_bytes: usize,
+}
+
+impl<'a> Counter<'a> {
+    fn new(order: &'a Order, ceilings: &'a Ceilings, budget: &'a Budget<'a>) -> Self {
+        Self { order, ceilings, budget, sides: Vec::new(), known: HashMap::default(), known_bytes: 0 }
+    }
+
+    fn region(&mut self, region: &Region) -> Result<Tally, Halt> {
+        let side = |process| Side { process, low: region.low[process], high: region.high[process] };
+        self.sides = self.order.processes().map(side).filter(|side| side.low < side.high).collect();
+        self.product(0..self.sides.len())
+    }
+
+    /// Splits a box into independent groups. It may reorder the box's sides.
+    fn product(&mut self, mut sides: Range<usize>) -> Result<Tally, Halt> {
+        self.budget.spend(sides.len() * sides.len())?;
+        let mut total = Tally::ONE;
+        while !sides.is_empty() {
+            let group = sides.start..sides.start + gather_group(self.order, &mut self.sides[sides.clone()]);
+            sides.start = group.end;
+            total = total * self.group(group)?;
+        }
+        Ok(total)
+    }
+
+    fn group(&mut self, sides: Range<usize>) -> Result<Tally, Halt> {
+        match self.sides[sides.clone()] {
+            [only] => return Ok(Tally::Small(u128::from(only.high - only.low) + 1)),
+            [first, second] => {
+                let sides = (first.low..=first.high).map(|rank| self.narrowed(second, first.process, rank));
+                self.budget.spend((first.high - first.low) as usize)?;
+                return Ok(Tally::Small(
+                    sides.map(|side| u64::from(side.high - side.low) + 1).sum::<u64>().into(),
+                ));
+            }
+            ref sides if let Some(count) = self.known.get(sides) => return Ok(count.clone()),
+            _ => {}
+        }
+        let (first, base) = (self.sides[sides.start], self.sides.len());
+        let (mut total, mut count) = (Tally::ZERO, Tally::ZERO);
+        for rank in first.low..=first.high {
+            let others = &self.sides[sides.start + 1..sides.end];
+            let differs = |&side: &Side| {
+                self.narrowed(side, first.process, rank) != self.narrowed(side, first.process, rank - 1)
+            };
+            if rank == first.low || others.iter().any(differs) {
+                for index in sides.start + 1..sides.end {
+                    let side = self.narrowed(self.sides[index], first.process, rank);
+                    self.sides.extend((side.low < side.high).then_some(side));
+                }
+                count = self.product(base..self.sides.len())?;
+                self.sides.truncate(base);
+            }
+            total += &count;
+        }
+        self.remember(sides, total.clone());
+        Ok(total)
+    }
+
+    #[inline]
+    fn narrowed(&self, side: Side, fixed: ProcessId, rank: Rank) -> Side {
+        let low = side.low.max(self.order.known(fixed.at(rank), side.process));
+        Side { low, high: side.high.min(self.ceilings.of(fixed, rank)[side.process]), ..side }
+    }
+
+    fn remember(&mut self, sides: Range<usize>, count: Tally) {
+        // A table that has just doubled is half empty.
+        self.known_bytes += sides.len() * size_of::<Side>() + 3 * size_of::<(Box<[Side]>, Tally)>();
+        if self.known_bytes > self.budget.memory() {
+            (self.known, self.known_bytes) = (HashMap::default(), 0);
+        }
+        self.known.insert(self.sides[sides].into(), count);
+    }
+}
+
+/// Moves to the front, in order of process, the sides that are tied to the first one. Returns their number.
+#[inline]
+fn gather_group(order: &Order, sides: &mut [Side]) -> usize {
+    let (mut gathered, mut expanded) = (1, 0);
+    while expanded < gathered && gathered < sides.len() {
+        let member = sides[expanded];
+        let needs = order.clock(member.process.at(member.high));
+        for index in gathered..sides.len() {
+            let other = sides[index];
+            if needs[other.process] > other.low
+                || order.known(other.process.at(other.high), member.process) > member.low
+            {
+                sides.swap(gathered, index);
+                gathered += 1;
+            }
+        }
+        expanded += 1;
+    }
+    sides[..gathered].sort_unstable_by_key(|side| side.process);
+    gathered
+}
+
+/// The number of cuts.
+pub fn count(order: &Order, budget: &Budget) -> Result<Tally, Halt> {
+    let ceilings = Ceilings::new(order, budget)?;
+    let mut sides: Vec<_> =
+        order.processes().map(|process| Side { process, low: 0, high: order.last_rank(process) }).collect();
+    let (mut total, mut rest) = (Tally::ONE, &mut sides[..]);
+    while !rest.is_empty() {
+        let size = gather_group(order, rest);
+        let (group, others) = rest.split_at_mut(size);
+        (total, rest) = (total * count_group(order, &ceilings, group, budget)?, others);
+    }
+    Ok(total)
+}
+
+/// Counts one independent group, on every core.
+fn count_group(order: &Order, ceilings: &Ceilings, group: &[Side], budget: &Budget) -> Result<Tally, Halt> {
+    let (first, states) = (group[0].process, group[0].high as usize + 1);
+    let piece = states.div_ceil(rayon::current_num_threads()).min(PIECE_STATES);
+    let allowance = budget.allowance().shared(states.div_ceil(piece));
+    let mut whole = Region { low: order.bottom(), high: order.bottom() };
+    group.iter().for_each(|side| whole.high[side.process] = side.high);
+    let count_piece = |start: usize| {
+        let mut region = whole.clone();
+        region.raise(order, first.at(start as Rank));
+        region.cap(order, first.at((start + piece - 1) as Rank));
+        Counter::new(order, ceilings, &allowance.budget()).region(&region)
+    };
+    let counts: Vec<_> =
+        (0..states).into_par_iter().step_by(piece).map(count_piece).collect::<Result<_, _>>()?;
+    let mut total = Tally::ZERO;
+    counts.iter().for_each(|count| total += count);
+    Ok(total)
+}
+
+/// The number of cuts where `formula` holds. Each box that decides it is counted as a whole.
+pub fn count_where(order: &Order, formula: &Formula, budget: &Budget) -> Result<Tally, Halt> {
+    if let Formula::Const(value) = formula {
+        return if value.is_true() { count(order, budget) } else { Ok(Tally::ZERO) };
+    }
+    let (reduction, ceilings) =
+        (Reduction::new(order, &[formula], &[], budget)?, Ceilings::new(order, budget)?);
+    let (mut counter, mut total) = (Counter::new(order, &ceilings, budget), Tally::ZERO);
+    let add = |region| {
+        total += &counter.region(&reduction.full_region(&region))?;
+        Ok(ControlFlow::<()>::Continue(()))
+    };
+    let whole = Region::whole(&reduction.order);
+    Boxes::new(&reduction, &reduction.exprs[0]).partition(
+        &reduction.order,
+        whole,
+        true,
+        u64::MAX,
+        budget,
+        add,
+    )?;
+    Ok(total)
+}

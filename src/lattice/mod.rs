@@ -1,0 +1,15 @@
+//! The lattice of cuts: regions of it, its reduction to what a predicate reads, counting and enumeration.
+
+mod boxes;
+mod count;
+mod enumerate;
+mod reduction;
+mod region;
+mod tally;
+
+pub use boxes::{Boxes, Search};
+pub use count::{count, count_where};
+pub use enumerate::{each_cut, each_cut_where};
+pub use reduction::{Cell, Reduction};
+pub use region::Region;
+pub use tally::Tally;

@@ -1,0 +1,34 @@
+//! Exact answers about distributed executions, from logs with vector clocks.
+//!
+//! ```
+//! use cutline::{Execution, Predicate};
+//!
+//! let execution = Execution::load(["fixtures/lock-race.jsonl"])?;
+//! let verdict = execution.possibly(&Predicate::parse("count(p: p.cs) >= 2")?)?;
+//! assert_eq!(verdict.holds(), Some(true));
+//! # Ok::<(), cutline::Error>(())
+//! ```
+
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
+
+mod api;
+mod budget;
+mod cli;
+mod detect;
+mod input;
+mod lattice;
+mod limits;
+mod predicate;
+mod problem;
+mod query;
+mod render;
+mod spec;
+mod toml_file;
+mod trace;
+mod words;
+
+pub use api::{Error, Execution, Predicate, Verdict};
+/// The `cutline` program.
+#[doc(hidden)]
+pub use cli::main;

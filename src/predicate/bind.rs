@@ -1,0 +1,260 @@
+//! Binds a predicate to the processes of one execution. Quantifiers are written out, and each largest part that
+//! reads one process becomes a term of that process's machine.
+
+use arcstr::ArcStr;
+use foldhash::HashMap;
+
+use super::expr::{Expr, Operator};
+use super::machine::{Input, Machine, Slot, SlotId};
+use super::sense::Sense;
+use super::syntax::{Binding, History, Kind, Node, Quantifier, Subject, Who};
+use crate::limits;
+use crate::problem::Problem;
+use crate::trace::{Catalog, ProcessId, Value};
+use crate::words::grouped;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TermId {
+    pub process: ProcessId,
+    pub index: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Reading {
+    process: ProcessId,
+    slot: SlotId,
+}
+
+/// The processes that an expression reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    Nobody,
+    One(ProcessId),
+    Several,
+}
+
+impl<Leaf> Expr<Leaf> {
+    pub fn reach(&self, process_of: &impl Fn(&Leaf) -> ProcessId) -> Reach {
+        if let Self::Leaf(leaf) = self {
+            return Reach::One(process_of(leaf));
+        }
+        let mut all = Reach::Nobody;
+        for operand in self.operands() {
+            all = match (all, operand.reach(process_of)) {
+                (Reach::Nobody, reach) | (reach, Reach::Nobody) => reach,
+                (mine, theirs) if mine == theirs && mine != Reach::Several => mine,
+                _ => return Reach::Several,
+            };
+        }
+        all
+    }
+}
+
+pub struct Binder<'a> {
+    names: &'a [ArcStr],
+    catalog: Option<&'a Catalog>,
+    machines: Vec<Machine>,
+    terms: HashMap<Expr<Reading>, TermId>,
+    /// The process that each binding in scope stands for.
+    bound: Vec<ProcessId>,
+    size: usize,
+}
+
+impl<'a> Binder<'a> {
+    /// With no catalog, a plain `p` ranges over all of `names`.
+    pub fn new(names: &'a [ArcStr], catalog: Option<&'a Catalog>) -> Self {
+        let machines = vec![Machine::default(); names.len()];
+        Self { names, catalog, machines, terms: HashMap::default(), bound: Vec::new(), size: 0 }
+    }
+
+    /// One for each process.
+    pub fn into_machines(self) -> Vec<Machine> {
+        self.machines
+    }
+
+    pub fn condition(&mut self, node: &Node, sense: Sense) -> Result<Expr<TermId>, Problem> {
+        let lowered = self.lower(node)?.in_sense(sense);
+        Ok(self.split(lowered))
+    }
+
+    pub fn number(&mut self, node: &Node) -> Result<Expr<TermId>, Problem> {
+        self.lower(node).map(|lowered| self.split(lowered))
+    }
+
+    /// Calls `bind` once for each way of giving the bindings different processes.
+    pub fn for_each<T>(
+        &mut self,
+        bindings: &[Binding],
+        mut bind: impl FnMut(&mut Self) -> Result<T, Problem>,
+    ) -> Result<Vec<T>, Problem> {
+        let range = |binding: &Binding| {
+            ProcessId::all(self.names.len())
+                .filter(|&process| binding.admits(&self.names[process], self.catalog))
+                .collect()
+        };
+        let ranges: Vec<Vec<_>> = bindings.iter().map(range).collect();
+        let combinations = ranges.iter().fold(1_usize, |count, range| count.saturating_mul(range.len()));
+        if combinations > limits::PREDICATE_SIZE {
+            return Err(too_large(&bindings[0].span));
+        }
+        let (outer, mut results) = (self.bound.len(), Vec::new());
+        for mut number in (0..combinations).rev() {
+            self.bound.truncate(outer);
+            for range in ranges.iter().rev() {
+                self.bound.insert(outer, range[range.len() - 1 - number % range.len()]);
+                number /= range.len();
+            }
+            let chosen = &self.bound[outer..];
+            if (1..chosen.len()).all(|index| !chosen[..index].contains(&chosen[index])) {
+                results.push(bind(self)?);
+            }
+        }
+        self.bound.truncate(outer);
+        Ok(results)
+    }
+
+    /// The process that the innermost binding stands for.
+    pub fn innermost(&self) -> Option<ProcessId> {
+        self.bound.last().copied()
+    }
+
+    /// `None` if this execution lacks the process.
+    fn process(&self, subject: &Subject) -> Option<ProcessId> {
+        match &subject.who {
+            Who::Bound(position) => Some(self.bound[*position]),
+            Who::Named(name) => {
+                ProcessId::all(self.names.len()).find(|&process| self.names[process] == *name)
+            }
+        }
+    }
+
+    fn lower_all(&mut self, nodes: &[Node]) -> Result<Vec<Expr<Reading>>, Problem> {
+        nodes.iter().map(|node| self.lower(node)).collect()
+    }
+
+    fn lower(&mut self, node: &Node) -> Result<Expr<Reading>, Problem> {
+        self.size += 1;
+        if self.size > limits::PREDICATE_SIZE {
+            return Err(too_large(&node.span));
+        }
+        Ok(match &node.kind {
+            Kind::Literal(value) => Expr::Const(value.clone()),
+            Kind::Key(key) => Expr::Key(*key),
+            Kind::Name(Subject { who: Who::Named(name), .. }) => Expr::Const(Value::Text(name.clone())),
+            Kind::Name(Subject { who: Who::Bound(at), .. }) => {
+                Expr::Const(Value::Text(self.names[self.bound[*at]].clone()))
+            }
+            Kind::Read(subject, name) => {
+                let input = if name == "event" { Input::Text } else { Input::Variable(name.clone()) };
+                self.read(subject, input, || name.clone())
+            }
+            Kind::History(subject, history, operands) => {
+                let operands = self
+                    .lower_all(operands)?
+                    .iter()
+                    .map(|operand| operand.map(&mut |reading| reading.slot))
+                    .collect();
+                let input = if *history == History::Ended {
+                    Input::Ended
+                } else {
+                    Input::History(*history, operands)
+                };
+                let label =
+                    || node.span.as_str()[subject.span.range.len()..].trim_start_matches([' ', '.']).into();
+                self.read(subject, input, label)
+            }
+            Kind::Apply(operator, operands) => Expr::apply(operator.clone(), self.lower_all(operands)?),
+            Kind::Implies(sides) => Expr::apply(
+                Operator::Any,
+                vec![self.lower(&sides[0])?.under(Operator::Not), self.lower(&sides[1])?],
+            ),
+            Kind::Quantified(quantifier, bindings, body) => {
+                let instances = self.for_each(bindings, |binder| binder.lower(body))?;
+                let sum = |terms: Vec<_>| {
+                    Expr::apply(
+                        Operator::sum(terms.len() + 1),
+                        [vec![Expr::Const(Value::Int(0))], terms].concat(),
+                    )
+                };
+                match quantifier {
+                    Quantifier::Count => {
+                        sum(instances.into_iter().map(|instance| instance.under(Operator::Tally)).collect())
+                    }
+                    // Other executions have these processes, or the lint would have refused the range.
+                    _ if instances.is_empty() => Expr::UNSET,
+                    Quantifier::Sum => sum(instances),
+                    Quantifier::Any => Expr::apply(Operator::Any, instances),
+                    Quantifier::All => Expr::apply(Operator::All, instances),
+                    Quantifier::Min => Expr::apply(Operator::Min, instances),
+                    Quantifier::Max => Expr::apply(Operator::Max, instances),
+                }
+            }
+            Kind::Temporal(..) => return Err(node.span.problem("a temporal formula cannot stand here")),
+        })
+    }
+
+    fn read(&mut self, subject: &Subject, input: Input, label: impl FnOnce() -> ArcStr) -> Expr<Reading> {
+        let Some(process) = self.process(subject) else { return Expr::UNSET };
+        let slots = &mut self.machines[process].slots;
+        let index = slots.iter().position(|slot| slot.input == input).unwrap_or_else(|| {
+            slots.push(Slot { input, label: label() });
+            slots.len() - 1
+        });
+        Expr::Leaf(Reading { process, slot: SlotId(index) })
+    }
+
+    fn split(&mut self, expr: Expr<Reading>) -> Expr<TermId> {
+        let process_of = |reading: &Reading| reading.process;
+        if let Reach::One(process) = expr.reach(&process_of) {
+            let terms = &mut self.machines[process].terms;
+            return Expr::Leaf(*self.terms.entry(expr).or_insert_with_key(|expr| {
+                terms.push(expr.map(&mut |reading| reading.slot));
+                TermId { process, index: terms.len() - 1 }
+            }));
+        }
+        match expr {
+            Expr::Const(value) => Expr::Const(value),
+            Expr::Key(key) => Expr::Key(key),
+            Expr::Leaf(_) => unreachable!("a leaf reads one process"),
+            Expr::Apply(operator, operands) => {
+                let operands = group_by_process(&operator, operands, &process_of);
+                Expr::Apply(operator, operands.into_iter().map(|operand| self.split(operand)).collect())
+            }
+        }
+    }
+}
+
+/// In `All` or `Any`, gathers the operands that read the same one process.
+pub fn group_by_process<Leaf>(
+    operator: &Operator,
+    operands: Vec<Expr<Leaf>>,
+    process_of: &impl Fn(&Leaf) -> ProcessId,
+) -> Vec<Expr<Leaf>> {
+    if !matches!(operator, Operator::All | Operator::Any) {
+        return operands;
+    }
+    let mut grouped: Vec<Expr<Leaf>> = Vec::with_capacity(operands.len());
+    let mut places: HashMap<ProcessId, usize> = HashMap::default();
+    for operand in operands {
+        match operand.reach(process_of) {
+            Reach::One(process) if *places.entry(process).or_insert(grouped.len()) < grouped.len() => {
+                match &mut grouped[places[&process]] {
+                    Expr::Apply(same, earlier) if same == operator => earlier.push(operand),
+                    earlier => {
+                        *earlier = Expr::Apply(
+                            operator.clone(),
+                            vec![std::mem::replace(earlier, Expr::UNSET), operand],
+                        )
+                    }
+                }
+            }
+            _ => grouped.push(operand),
+        }
+    }
+    grouped
+}
+
+fn too_large(span: &super::syntax::Span) -> Problem {
+    span.problem(format!("the quantifiers expand to more than {} terms", grouped(limits::PREDICATE_SIZE)))
+        .help("narrow them with `p in /regex/`, or use count(p: …) in place of pairs")
+}

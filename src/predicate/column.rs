@@ -1,0 +1,58 @@
+//! The value of a term in every state of its process.
+
+use crate::trace::{Rank, Value};
+
+/// Runs of equal values. The first starts at rank 0.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Column {
+    pub starts: Vec<Rank>,
+    pub values: Vec<Value>,
+}
+
+/// The end of a run that lasts to the last state.
+pub const NEVER: Rank = Rank::MAX;
+
+/// The states from `start` up to, and not including, `end`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Run {
+    pub start: Rank,
+    pub end: Rank,
+}
+
+impl Column {
+    /// Sets the value from `rank` on.
+    #[inline]
+    pub fn push(&mut self, rank: Rank, value: Value) {
+        if self.values.last() != Some(&value) {
+            self.starts.push(rank);
+            self.values.push(value);
+        }
+    }
+
+    /// The index of the run that holds state `rank`.
+    #[inline]
+    pub fn position(&self, rank: Rank) -> usize {
+        self.starts.partition_point(|&start| start <= rank) - 1
+    }
+
+    #[inline]
+    pub fn at(&self, rank: Rank) -> &Value {
+        &self.values[self.position(rank)]
+    }
+
+    #[inline]
+    pub fn run(&self, index: usize) -> Run {
+        Run { start: self.starts[index], end: self.starts.get(index + 1).copied().unwrap_or(NEVER) }
+    }
+
+    /// The first run where the value is true, among those that end after state `rank`.
+    pub fn next_true(&self, rank: Rank) -> Option<Run> {
+        (self.position(rank)..self.values.len())
+            .find(|&index| self.values[index].is_true())
+            .map(|index| self.run(index))
+    }
+
+    pub fn true_runs(&self) -> impl Iterator<Item = Run> {
+        (0..self.values.len()).filter(|&index| self.values[index].is_true()).map(|index| self.run(index))
+    }
+}

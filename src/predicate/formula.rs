@@ -1,0 +1,154 @@
+//! A predicate over one execution, with its terms' values at its leaves.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::bind::{Reach, TermId, group_by_process};
+use super::column::Column;
+use super::expr::{Expr, Operator};
+use super::keys::Key;
+use super::machine::Machine;
+use crate::budget::Halt;
+use crate::trace::{ProcessId, Rank, Trace, Value};
+
+#[derive(Clone, Debug)]
+pub struct Term {
+    pub process: ProcessId,
+    pub column: Arc<Column>,
+}
+
+impl Term {
+    /// Equal for two terms that share their column.
+    pub fn identity(&self) -> usize {
+        Arc::as_ptr(&self.column).addr()
+    }
+}
+
+/// No part of a formula is constant, or reads just one process, unless it is a leaf.
+pub type Formula = Expr<Term>;
+
+/// By process, and by index among its machine's terms.
+pub type Columns = Vec<Vec<Arc<Column>>>;
+
+pub fn columns(machines: &[Machine], trace: &Trace, keys: &[Key]) -> Result<Columns, Halt> {
+    let run = |(machine, process): (&Machine, _)| {
+        machine
+            .columns(process, &trace.variables, keys)
+            .map(|columns| columns.into_iter().map(Arc::new).collect())
+    };
+    machines.par_iter().zip(&trace.processes).map(run).collect()
+}
+
+/// Where the column of each term can be had.
+pub trait Terms {
+    fn column(&self, term: TermId) -> &Arc<Column>;
+}
+
+impl Terms for Columns {
+    fn column(&self, term: TermId) -> &Arc<Column> {
+        &self[term.process][term.index]
+    }
+}
+
+impl Expr<TermId> {
+    pub fn value_in(&self, cut: &[Rank], terms: &impl Terms, keys: &[Key]) -> Result<Value, Halt> {
+        self.evaluate(keys, &|&term| terms.column(term).at(cut[term.process]).clone())
+    }
+
+    /// A formula that is true where this condition is.
+    pub fn condition(&self, terms: &impl Terms, keys: &[Key]) -> Result<Formula, Halt> {
+        match self {
+            Self::Apply(junction @ (Operator::All | Operator::Any), operands) => {
+                let operands = operands
+                    .iter()
+                    .map(|operand| operand.condition(terms, keys))
+                    .collect::<Result<_, _>>()?;
+                Formula::join(junction.clone(), operands)
+            }
+            other => Ok(match other.formula(terms, keys)? {
+                Formula::Leaf(term) if !term.column.values.iter().any(Value::is_true) => {
+                    Formula::Const(Value::Bool(false))
+                }
+                formula => formula,
+            }),
+        }
+    }
+
+    /// A formula with the value of this expression.
+    pub fn formula(&self, terms: &impl Terms, keys: &[Key]) -> Result<Formula, Halt> {
+        match self {
+            Self::Const(_) | Self::Key(_) => self.evaluate(keys, &|_| Value::Unset).map(Formula::Const),
+            Self::Leaf(term) => Ok(match &terms.column(*term).values[..] {
+                [constant] => Formula::Const(constant.clone()),
+                _ => Formula::Leaf(Term { process: term.process, column: terms.column(*term).clone() }),
+            }),
+            Self::Apply(operator, operands) => {
+                let operands =
+                    operands.iter().map(|operand| operand.formula(terms, keys)).collect::<Result<_, _>>()?;
+                Formula::apply(operator.clone(), operands).localised(keys)
+            }
+        }
+    }
+}
+
+impl Formula {
+    #[inline]
+    pub fn value_at(&self, cut: &[Rank]) -> Result<Value, Halt> {
+        self.evaluate(&[], &|term| term.column.at(cut[term.process]).clone())
+    }
+
+    pub fn holds_at(&self, cut: &[Rank]) -> Result<bool, Halt> {
+        self.value_at(cut).map(|value| value.is_true())
+    }
+
+    /// `All` or `Any` of conditions, with one leaf at most for each process among its operands.
+    pub fn join(junction: Operator, operands: Vec<Self>) -> Result<Self, Halt> {
+        match Self::junction(junction.clone(), operands) {
+            Self::Apply(operator, operands) if operator == junction => {
+                let grouped = group_by_process(&operator, operands, &|term| term.process);
+                Ok(Self::junction(
+                    operator,
+                    grouped.into_iter().map(|operand| operand.localised(&[])).collect::<Result<_, _>>()?,
+                ))
+            }
+            other => Ok(other),
+        }
+    }
+
+    /// A constant or a leaf, if this reads one process at most.
+    pub fn localised(self, keys: &[Key]) -> Result<Self, Halt> {
+        match self.reach(&|term| term.process) {
+            Reach::Several => Ok(self),
+            Reach::One(_) if matches!(self, Self::Leaf(_)) => Ok(self),
+            Reach::Nobody => self.evaluate(keys, &|_| Value::Unset).map(Self::Const),
+            Reach::One(process) => {
+                let mut column = Column::default();
+                for rank in changes(self.leaves()) {
+                    column.push(rank, self.evaluate(keys, &|term| term.column.at(rank).clone())?);
+                }
+                Ok(match &column.values[..] {
+                    [constant] => Self::Const(constant.clone()),
+                    _ => Self::Leaf(Term { process, column: Arc::new(column) }),
+                })
+            }
+        }
+    }
+
+    /// The terms, if this is a conjunction of local conditions.
+    pub fn conjuncts(&self) -> Option<Vec<&Term>> {
+        let leaves = self
+            .parts(&Operator::All)
+            .iter()
+            .map(|part| if let Self::Leaf(term) = part { Some(term) } else { None });
+        leaves.collect()
+    }
+}
+
+/// Rank 0 and the ranks at which any of these terms changes, ascending.
+pub fn changes<'a>(terms: impl IntoIterator<Item = &'a Term>) -> Vec<Rank> {
+    let mut ranks: Vec<_> = terms.into_iter().flat_map(|term| &term.column.starts).copied().collect();
+    ranks.sort();
+    ranks.dedup();
+    ranks
+}

@@ -1,0 +1,212 @@
+//! Computes the terms of a keyed predicate for one key, in time that follows the events that mention the key.
+//!
+//! Whatever does not depend on a key is computed once, as a shared column. A test of a key against such a column
+//! (`X == t`, or `X =~ /…${t}…/`) gives the same answer for every key that the value does not mention, so only
+//! the mentions are indexed. A key's machine is then evaluated with a horizon: each value comes with the first
+//! rank at which it could differ, and the machine jumps there.
+
+mod horizon;
+mod planner;
+
+use std::ops::{ControlFlow, Range};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use self::planner::Planner;
+use super::bind::TermId;
+use super::column::{Column, Run};
+use super::expr::Expr;
+use super::formula::Terms;
+use super::keys::{Key, KeyId, KeyTable, MAX_KEY_NAMES, Symbol};
+use super::machine::Machine;
+use super::pattern::Pattern;
+use super::syntax::History;
+use crate::budget::Halt;
+use crate::trace::{ProcessId, Rank, Trace, Value};
+
+#[derive(Clone, Copy, Debug)]
+enum Signal {
+    /// An index into the shared columns.
+    Shared(usize),
+    /// An index into the tests.
+    Test(usize),
+    /// An index into the memories.
+    Memory(usize),
+}
+
+#[derive(Debug, PartialEq)]
+enum Check {
+    Equals(KeyId),
+    Matches(Pattern),
+}
+
+/// A test of a shared column against keys. It is true wherever it mentions them.
+#[derive(Debug, PartialEq)]
+struct Test {
+    check: Check,
+    subject: usize,
+    /// The shared column with its result for keys that are not mentioned.
+    otherwise: usize,
+}
+
+/// A slot that depends on a key.
+#[derive(Debug)]
+struct Memory {
+    history: History,
+    operands: Vec<Expr<Signal>>,
+}
+
+#[derive(Debug, Default)]
+struct Plan {
+    shared: Vec<Arc<Column>>,
+    tests: Vec<Test>,
+    memories: Vec<Memory>,
+    terms: Vec<Expr<Signal>>,
+    /// Whether a key is read other than through a test, so that it matters even where it is not mentioned.
+    reads_keys: bool,
+    /// Whether such a reading makes every change of a shared column matter.
+    is_slow: bool,
+    last_rank: Rank,
+    /// The terms for a key that the process never mentions.
+    unmentioned: Vec<Arc<Column>>,
+}
+
+/// The value or spelling that each key name must have, where it matters.
+type Symbols = [Option<Symbol>; MAX_KEY_NAMES];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Mention {
+    process: ProcessId,
+    test: u32,
+    run: Run,
+}
+
+/// How a mention names each key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum By {
+    Nothing,
+    Value,
+    Spelling,
+}
+
+#[derive(Default)]
+struct Mentions {
+    found: Vec<(Symbols, Mention)>,
+    shapes: Vec<[By; MAX_KEY_NAMES]>,
+}
+
+pub struct KeyIndex<'a> {
+    table: &'a KeyTable,
+    plans: Vec<Plan>,
+    mentions: Mentions,
+}
+
+/// The columns of one key. Most processes have the ones that they have for any key they never mention.
+pub struct KeyedTerms<'a> {
+    plans: &'a [Plan],
+    own: Vec<Option<Vec<Arc<Column>>>>,
+}
+
+impl Terms for KeyedTerms<'_> {
+    fn column(&self, term: TermId) -> &Arc<Column> {
+        &self.own[term.process].as_ref().unwrap_or(&self.plans[term.process].unmentioned)[term.index]
+    }
+}
+
+impl<'a> KeyIndex<'a> {
+    pub fn new(machines: &[Machine], trace: &Trace, table: &'a KeyTable) -> Result<Self, Halt> {
+        let plan = |(machine, process)| Planner::plan(machine, process, trace);
+        let plans: Vec<_> = machines.par_iter().zip(&trace.processes).map(plan).collect::<Result<_, _>>()?;
+        let found =
+            plans.par_iter().enumerate().map(|(index, plan)| plan.mentions(ProcessId(index as u32), table));
+        let mut mentions = found.reduce(Mentions::default, |mut all, more| {
+            all.found.extend(more.found);
+            all.shapes.extend(more.shapes);
+            all
+        });
+        mentions.found.par_sort_unstable_by_key(|&(symbols, _)| symbols);
+        mentions.shapes.sort_unstable();
+        mentions.shapes.dedup();
+        Ok(Self { table, plans, mentions })
+    }
+
+    /// False if some term must be worked out over the whole log for each key.
+    pub fn is_effective(&self) -> bool {
+        !self.plans.iter().any(|plan| plan.is_slow)
+    }
+
+    pub fn terms(&self, keys: &[Key]) -> Result<KeyedTerms<'_>, Halt> {
+        let mut mentions = Vec::new();
+        for shape in &self.mentions.shapes {
+            let wanted: Symbols = std::array::from_fn(|name| match shape[name] {
+                By::Nothing => None,
+                By::Value => self.table.symbol_of_value(&keys[name].value),
+                By::Spelling => self.table.symbol_of_spelling(&keys[name].spelling),
+            });
+            let from =
+                &self.mentions.found[self.mentions.found.partition_point(|(symbols, _)| *symbols < wanted)..];
+            mentions.extend(
+                from.iter().take_while(|(symbols, _)| *symbols == wanted).map(|&(_, mention)| mention),
+            );
+        }
+        mentions.sort_unstable();
+        let own = |process: ProcessId| {
+            let (plan, mentions) =
+                (&self.plans[process], &mentions[equal_range(&mentions, process, |mention| mention.process)]);
+            (plan.reads_keys || !mentions.is_empty()).then(|| plan.columns(keys, mentions)).transpose()
+        };
+        Ok(KeyedTerms {
+            plans: &self.plans,
+            own: ProcessId::all(self.plans.len()).map(own).collect::<Result<_, _>>()?,
+        })
+    }
+}
+
+fn equal_range<K: Ord>(mentions: &[Mention], wanted: K, key: impl Fn(&Mention) -> K) -> Range<usize> {
+    mentions.partition_point(|mention| key(mention) < wanted)
+        ..mentions.partition_point(|mention| key(mention) <= wanted)
+}
+
+impl Plan {
+    fn mentions(&self, process: ProcessId, table: &KeyTable) -> Mentions {
+        let mut mentions = Mentions::default();
+        for (test, number) in self.tests.iter().zip(0..) {
+            let subject = &self.shared[test.subject];
+            for (index, value) in subject.values.iter().enumerate() {
+                let mut add = |symbols: Symbols, by: By| {
+                    let shape = symbols.map(|symbol| symbol.map_or(By::Nothing, |_| by));
+                    if symbols.iter().any(Option::is_some) {
+                        mentions
+                            .found
+                            .push((symbols, Mention { process, test: number, run: subject.run(index) }));
+                        if !mentions.shapes.contains(&shape) {
+                            mentions.shapes.push(shape);
+                        }
+                    }
+                };
+                match (&test.check, value) {
+                    (Check::Equals(key), _) => {
+                        add(
+                            std::array::from_fn(|name| {
+                                (name == key.index()).then(|| table.symbol_of_value(value)).flatten()
+                            }),
+                            By::Value,
+                        );
+                    }
+                    (Check::Matches(pattern), Value::Text(text)) if pattern.may_match(text) => {
+                        let visit = |choices: super::template::Choices, _| {
+                            add(choices.map(|choice| table.symbol_of_spelling(choice?)), By::Spelling);
+                            ControlFlow::<()>::Continue(())
+                        };
+                        pattern.template().map(|template| {
+                            template.walk(text, |_, rest, choose| table.offer(rest, choose), visit)
+                        });
+                    }
+                    _ => {}
+                }
+            }
+        }
+        mentions
+    }
+}

@@ -1,0 +1,112 @@
+//! Splits a machine into what is shared and what depends on a key.
+
+use std::sync::Arc;
+
+use super::{Check, Memory, Plan, Signal, Test};
+use crate::budget::Halt;
+use crate::predicate::expr::{Comparison, Expr, Operator};
+use crate::predicate::machine::{Input, Machine, SlotId};
+use crate::predicate::syntax::History;
+use crate::trace::{Process, Rank, Trace};
+
+pub struct Planner {
+    shared: Machine,
+    /// By slot: its index among the memories, if it depends on a key.
+    memory_of: Vec<Option<usize>>,
+    plan: Plan,
+}
+
+impl Planner {
+    pub(super) fn plan(machine: &Machine, process: &Process, trace: &Trace) -> Result<Plan, Halt> {
+        let shared = Machine { slots: machine.slots.clone(), terms: Vec::new() };
+        let mut planner = Self { shared, memory_of: Vec::new(), plan: Plan::default() };
+        for (index, slot) in machine.slots.iter().enumerate() {
+            let memory = match &slot.input {
+                Input::History(history, operands)
+                    if operands.iter().any(|operand| planner.is_keyed(operand)) =>
+                {
+                    let was_slow = planner.plan.is_slow;
+                    let mut converted = Vec::new();
+                    for (position, operand) in operands.iter().enumerate() {
+                        converted.push(planner.convert(operand));
+                        // The value of `last` is only read where its condition holds.
+                        planner.plan.is_slow &= was_slow || *history != History::Last || position > 0;
+                    }
+                    planner.plan.memories.push(Memory { history: *history, operands: converted });
+                    planner.shared.slots[index].input = Input::Ended;
+                    Some(planner.plan.memories.len() - 1)
+                }
+                _ => None,
+            };
+            planner.memory_of.push(memory);
+        }
+        let terms = machine.terms.iter().map(|term| planner.convert(term)).collect();
+        let shared =
+            planner.shared.columns(process, &trace.variables, &[])?.into_iter().map(Arc::new).collect();
+        let mut plan = Plan { shared, terms, last_rank: (process.entries.len() - 1) as Rank, ..planner.plan };
+        plan.unmentioned = plan.columns(&[], &[])?;
+        Ok(plan)
+    }
+
+    fn is_keyed(&self, expr: &Expr<SlotId>) -> bool {
+        match expr {
+            Expr::Const(_) => false,
+            Expr::Key(_) => true,
+            Expr::Leaf(slot) => self.memory_of[slot.0].is_some(),
+            Expr::Apply(operator, operands) => {
+                operator.uses_keys() || operands.iter().any(|operand| self.is_keyed(operand))
+            }
+        }
+    }
+
+    fn share(&mut self, expr: Expr<SlotId>) -> usize {
+        let terms = &mut self.shared.terms;
+        terms.iter().position(|term| *term == expr).unwrap_or_else(|| {
+            terms.push(expr);
+            terms.len() - 1
+        })
+    }
+
+    fn test(&mut self, check: Check, subject: &Expr<SlotId>, otherwise: Expr<SlotId>) -> Expr<Signal> {
+        let test = Test { check, subject: self.share(subject.clone()), otherwise: self.share(otherwise) };
+        let index = self.plan.tests.iter().position(|known| *known == test).unwrap_or_else(|| {
+            self.plan.tests.push(test);
+            self.plan.tests.len() - 1
+        });
+        Expr::Leaf(Signal::Test(index))
+    }
+
+    fn convert(&mut self, expr: &Expr<SlotId>) -> Expr<Signal> {
+        match expr {
+            Expr::Const(value) => Expr::Const(value.clone()),
+            Expr::Leaf(slot) if self.is_keyed(expr) => {
+                Expr::Leaf(Signal::Memory(self.memory_of[slot.0].unwrap_or_default()))
+            }
+            Expr::Key(key) => {
+                self.plan.reads_keys = true;
+                Expr::Key(*key)
+            }
+            Expr::Apply(operator, operands) if self.is_keyed(expr) => match (operator, &operands[..]) {
+                (&Operator::Compare(comparison), [subject, Expr::Key(key)] | [Expr::Key(key), subject])
+                    if comparison.is_equality() && !self.is_keyed(subject) =>
+                {
+                    let false_if_set = subject.clone().compare(Comparison::NotEqual, subject.clone());
+                    let equals = self.test(Check::Equals(*key), subject, false_if_set);
+                    if comparison == Comparison::Equal { equals } else { equals.under(Operator::Not) }
+                }
+                (Operator::Matches(pattern), [subject]) if !self.is_keyed(subject) => {
+                    self.test(Check::Matches(pattern.clone()), subject, expr.clone())
+                }
+                _ => {
+                    let operands: Vec<_> = operands.iter().map(|operand| self.convert(operand)).collect();
+                    let reads_key = operator.uses_keys()
+                        || operands.iter().any(|operand| matches!(operand, Expr::Key(_)));
+                    self.plan.reads_keys |= reads_key && !matches!(operator, Operator::Capture(_));
+                    self.plan.is_slow |= reads_key;
+                    Expr::Apply(operator.clone(), operands)
+                }
+            },
+            _ => Expr::Leaf(Signal::Shared(self.share(expr.clone()))),
+        }
+    }
+}

@@ -1,0 +1,263 @@
+//! The keys of `--for`: where their values come from, and which combinations a log has.
+
+use std::str::FromStr;
+
+use arcstr::ArcStr;
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
+
+use super::pattern::Pattern;
+use super::scanner::is_identifier;
+use super::syntax::{Span, Text};
+use crate::limits;
+use crate::problem::Problem;
+use crate::trace::{Catalog, Process, Trace, Types, Value};
+use crate::words::{counted, grouped, listed, natural_order, nearest};
+
+pub const MAX_KEY_NAMES: usize = 4;
+
+/// A position among the `--for` names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct KeyId(pub u8);
+
+impl KeyId {
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Key {
+    pub value: Value,
+    /// What `${name}` matches.
+    pub spelling: ArcStr,
+}
+
+impl Key {
+    /// `t=42 u=red`.
+    pub fn describe(names: &[String], keys: &[Self]) -> String {
+        names
+            .iter()
+            .zip(keys)
+            .map(|(name, key)| format!("{name}={}", key.spelling))
+            .collect::<Vec<_>>()
+            .join(" ")
+    }
+}
+
+/// `NAME=VARIABLE` or `NAME=/REGEX/`.
+#[derive(Clone, Debug)]
+pub struct KeySource {
+    pub name: String,
+    pub span: Span,
+    pattern: Option<Pattern>,
+}
+
+impl KeySource {
+    pub fn new(name: &str, span: Span) -> Result<Self, Problem> {
+        if !is_identifier(name) || name.parse::<bool>().is_ok() {
+            return Err(span
+                .problem(format!("`{name}` cannot name a key"))
+                .help("use a plain word, as in t=TraceID"));
+        }
+        let regex = span.as_str().strip_prefix('/').and_then(|rest| rest.strip_suffix('/'));
+        let pattern = regex.map(|source| Pattern::new(source, span.clone(), &[])).transpose()?;
+        Ok(Self { name: name.to_owned(), span, pattern })
+    }
+
+    pub fn from_argument(argument: &str) -> Result<Self, Problem> {
+        let whole = Span::whole(&Text::argument("--for", argument));
+        let expected = || whole.problem("expected NAME=VARIABLE or NAME=/REGEX/");
+        let (name, _) = argument.split_once('=').ok_or_else(expected)?;
+        Self::new(name, Span { range: name.len() + 1..argument.len(), ..whole })
+    }
+
+    /// The names of `sources`, if they can be used together.
+    pub fn names(sources: &[Self]) -> Result<Vec<String>, Problem> {
+        for (index, source) in sources.iter().enumerate() {
+            if index == MAX_KEY_NAMES {
+                return Err(source.span.problem(format!("a question can have at most {MAX_KEY_NAMES} keys")));
+            }
+            if sources[..index].iter().any(|other| other.name == source.name) {
+                return Err(source.span.problem(format!("the key `{}` is given twice", source.name)));
+            }
+        }
+        Ok(sources.iter().map(|source| source.name.clone()).collect())
+    }
+
+    /// Why no execution has any key, as far as `sources` alone can tell.
+    pub fn explain_none(sources: &[Self], catalog: &Catalog) -> Problem {
+        let variables = || catalog.processes().flat_map(|process| catalog.variables(process));
+        let is_unknown = |source: &&Self| {
+            source.pattern.is_none() && !variables().any(|name| name == source.span.as_str())
+        };
+        if let Some(source) = sources.iter().find(is_unknown) {
+            let problem = source
+                .span
+                .problem(format!("the key `{}` has no values: no process has this variable", source.name));
+            return problem.help(match nearest(source.span.as_str(), variables()) {
+                Some(near) => format!("did you mean `{near}`?"),
+                None => "`cutline summary` lists the variables; a regex on the events' text stands between slashes".to_owned(),
+            });
+        }
+        let message = match sources {
+            [only] => format!("the key `{}` has no values in any event", only.name),
+            _ => format!(
+                "no event has values for {} together",
+                listed(sources.iter().map(|source| &source.name))
+            ),
+        };
+        sources.iter().fold(Problem::new(message), |problem, source| problem.at(source.span.excerpt("")))
+    }
+}
+
+/// `--only NAME=VALUE`.
+#[derive(Clone, Debug)]
+pub struct Pick {
+    pub name: String,
+    pub spelling: String,
+}
+
+impl FromStr for Pick {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let (name, spelling) = text.split_once('=').ok_or("expected NAME=VALUE")?;
+        Ok(Self { name: name.to_owned(), spelling: spelling.to_owned() })
+    }
+}
+
+/// A number for a value or a spelling that some key has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Symbol(u32);
+
+/// The combinations of keys in one execution, sorted. With no `--for` there is one, and it is empty.
+#[derive(Debug, Default)]
+pub struct KeyTable {
+    pub combinations: Vec<Vec<Key>>,
+    pub types: [Types; MAX_KEY_NAMES],
+    values: HashMap<Value, Symbol>,
+    spellings: HashMap<ArcStr, Symbol>,
+    /// The lengths that spellings have, ascending.
+    lengths: Vec<usize>,
+}
+
+impl KeyTable {
+    pub fn new(sources: &[KeySource], trace: &Trace) -> Result<Self, Problem> {
+        let mut table = Self::default();
+        if sources.is_empty() {
+            table.combinations.push(Vec::new());
+            return Ok(table);
+        }
+        let found = trace.processes.par_iter().map(|process| combinations(sources, trace, process));
+        let all = found.try_reduce(HashSet::default, |mut all, more| {
+            all.extend(more);
+            Ok(all)
+        })?;
+        table.combinations = all.into_iter().collect();
+        table.combinations.par_sort_unstable_by(|left, right| {
+            let order = |(a, b): (&Key, &Key)| {
+                match a.value.as_f64().is_some().cmp(&b.value.as_f64().is_some()).reverse() {
+                    std::cmp::Ordering::Equal if a.value.as_f64().is_some() => {
+                        a.value.compare(&b.value).unwrap_or(std::cmp::Ordering::Equal)
+                    }
+                    kinds => kinds,
+                }
+                .then_with(|| natural_order(&a.spelling, &b.spelling))
+            };
+            left.iter().zip(right).map(order).find(|order| order.is_ne()).unwrap_or(std::cmp::Ordering::Equal)
+        });
+        for (index, key) in table.combinations.iter().flat_map(|keys| keys.iter().enumerate()) {
+            table.types[index] |= key.value.types();
+            let next = (table.values.len() + table.spellings.len()) as u32;
+            table.values.entry(key.value.normal()).or_insert(Symbol(next));
+            let next = (table.values.len() + table.spellings.len()) as u32;
+            table.spellings.entry(key.spelling.clone()).or_insert(Symbol(next));
+        }
+        table.lengths = table.spellings.keys().map(ArcStr::len).collect();
+        table.lengths.sort_unstable();
+        table.lengths.dedup();
+        Ok(table)
+    }
+
+    pub fn symbol_of_value(&self, value: &Value) -> Option<Symbol> {
+        self.values.get(&value.normal()).copied()
+    }
+
+    pub fn symbol_of_spelling(&self, spelling: &str) -> Option<Symbol> {
+        self.spellings.get(spelling).copied()
+    }
+
+    /// Calls `choose` with the length of each spelling that `text` starts with.
+    pub fn offer(&self, text: &str, choose: &mut dyn FnMut(usize)) {
+        let fitting = self.lengths.iter().take_while(|&&length| length <= text.len());
+        fitting
+            .filter(|&&length| text.get(..length).is_some_and(|start| self.spellings.contains_key(start)))
+            .for_each(|&length| choose(length));
+    }
+}
+
+/// The combinations that occur together in one record of `process`.
+fn combinations(
+    sources: &[KeySource],
+    trace: &Trace,
+    process: &Process,
+) -> Result<HashSet<Vec<Key>>, Problem> {
+    let variables: Vec<_> = sources.iter().map(|source| trace.variables.find(source.span.as_str())).collect();
+    let (mut found, mut seen) = (HashSet::default(), HashSet::default());
+    let mut values: Vec<Vec<Found>> = vec![Vec::new(); sources.len()];
+    for entry in &process.entries {
+        for ((source, variable), values) in sources.iter().zip(&variables).zip(&mut values) {
+            values.clear();
+            match &source.pattern {
+                _ if entry.counter == 0 && variable.is_none() => {}
+                Some(pattern) => values.extend(pattern.captures(&entry.text).map(Found::Text)),
+                None if source.span.as_str() == "event" => values.push(Found::Event(&entry.text)),
+                None => values.extend(
+                    variable
+                        .and_then(|id| process.written(entry, id))
+                        .filter(|value| value.is_set())
+                        .map(Found::Value),
+                ),
+            }
+        }
+        let count = values.iter().fold(1_usize, |count, values| count.saturating_mul(values.len()));
+        if found.len().saturating_add(count) > limits::KEYS {
+            let message = format!(
+                "{} has more than {} combinations of {}",
+                trace.label,
+                grouped(limits::KEYS),
+                counted(sources.len(), "key")
+            );
+            return Err(sources[0].span.problem(message));
+        }
+        for mut number in 0..count {
+            let mut combination = [None; MAX_KEY_NAMES];
+            for (slot, values) in combination.iter_mut().zip(&values) {
+                (*slot, number) = (Some(values[number % values.len()]), number / values.len());
+            }
+            if seen.insert(combination) {
+                found.insert(combination.iter().flatten().map(|found| found.key()).collect());
+            }
+        }
+    }
+    Ok(found)
+}
+
+/// A key as it stands in the log. Most are repeats, so nothing is copied until one proves to be new.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Found<'a> {
+    Text(&'a str),
+    Event(&'a ArcStr),
+    Value(&'a Value),
+}
+
+impl Found<'_> {
+    fn key(self) -> Key {
+        match self {
+            Self::Text(text) => Key { value: Value::from_capture(text), spelling: text.into() },
+            Self::Event(text) => Key { value: Value::Text(text.clone()), spelling: text.clone() },
+            Self::Value(value) => Key { value: value.normal(), spelling: value.normal().spelling() },
+        }
+    }
+}

@@ -1,0 +1,280 @@
+//! Finds the typos that would let a predicate pass by looking at nothing.
+
+use super::expr::Operator;
+use super::sightings::Sightings;
+use super::syntax::{Binding, Grammar, History, Kind, Node, Predicate, Quantifier, Subject, Who};
+use crate::problem::Problem;
+use crate::trace::{Catalog, Types, unknown_process};
+use crate::words::{listed, nearest};
+
+/// All that a predicate is judged against.
+pub struct Facts<'a> {
+    pub catalog: &'a Catalog,
+    pub sightings: &'a Sightings,
+    pub key_types: &'a [Types],
+}
+
+#[derive(Debug, Default)]
+pub struct Remarks {
+    pub warnings: Vec<Problem>,
+    /// Regexes that match nothing.
+    pub unmatched: Vec<Problem>,
+}
+
+impl Binding {
+    /// Whether the binding ranges over `process`. With no catalog, every process has every variable.
+    pub fn admits(&self, process: &str, catalog: Option<&Catalog>) -> bool {
+        match &self.filter {
+            Some(filter) => filter.may_match(process),
+            None => catalog
+                .is_none_or(|catalog| self.reads.iter().all(|name| catalog.types(process, name).is_some())),
+        }
+    }
+}
+
+impl Predicate {
+    pub fn lint(&self, facts: &Facts) -> Result<Remarks, Problem> {
+        let mut linter = Linter { facts, ranges: Vec::new(), remarks: Remarks::default() };
+        self.each.iter().try_for_each(|each| linter.open(each, &self.root))?;
+        linter
+            .expect(&self.root, if self.grammar == Grammar::Number { Types::NUMBER } else { Types::BOOL })?;
+        for sighting in facts.sightings.0.iter().filter(|sighting| sighting.matches == 0) {
+            let span = sighting.pattern.span();
+            let what = if sighting.variable == "event" {
+                "event".to_owned()
+            } else {
+                format!("value of `{}`", sighting.variable)
+            };
+            linter
+                .remarks
+                .unmatched
+                .push(span.problem(format!("the regex {} matches no {what}", span.as_str())));
+        }
+        Ok(linter.remarks)
+    }
+}
+
+struct Linter<'a> {
+    facts: &'a Facts<'a>,
+    /// The processes of each binding in scope.
+    ranges: Vec<Vec<&'a str>>,
+    remarks: Remarks,
+}
+
+impl<'a> Linter<'a> {
+    fn expect(&mut self, node: &Node, wanted: Types) -> Result<(), Problem> {
+        let found = self.types(node)?;
+        if found & wanted != Types::NONE {
+            return Ok(());
+        }
+        let problem =
+            Problem::new(format!("expected {wanted}, but this is {found}")).at(node.span.excerpt(found));
+        Err(match wanted {
+            Types::BOOL => {
+                problem.help(format!("compare it with a value, as in {} == …", node.span.as_str()))
+            }
+            Types::NUMBER if found == Types::BOOL => {
+                problem.help("count(p: …) counts the processes where something is true")
+            }
+            _ => problem,
+        })
+    }
+
+    fn types(&mut self, node: &Node) -> Result<Types, Problem> {
+        let admits_temporal = matches!(
+            node.kind,
+            Kind::Apply(Operator::Not | Operator::All | Operator::Any, _)
+                | Kind::Implies(_)
+                | Kind::Temporal(..)
+                | Kind::Quantified(Quantifier::All | Quantifier::Any, ..)
+        );
+        if let Some(inner) = node.children().iter().find(|child| !admits_temporal && child.is_temporal()) {
+            return Err(inner
+                .span
+                .problem("a temporal formula cannot stand here")
+                .help("it can be combined by !, &&, ||, ->, any and all"));
+        }
+        let mut all = |nodes: &[Node], wanted, result: Types| {
+            nodes.iter().try_for_each(|node| self.expect(node, wanted)).map(|()| result)
+        };
+        match &node.kind {
+            Kind::Literal(value) => Ok(value.types()),
+            Kind::Key(key) => Ok(self.facts.key_types[key.index()]),
+            Kind::Implies(operands) | Kind::Temporal(_, operands) => all(operands, Types::BOOL, Types::BOOL),
+            Kind::Apply(operator, operands) => match operator {
+                Operator::Not | Operator::Fails | Operator::All | Operator::Any => {
+                    all(operands, Types::BOOL, Types::BOOL)
+                }
+                Operator::Tally => all(operands, Types::BOOL, Types::NUMBER),
+                Operator::Negate
+                | Operator::Abs
+                | Operator::Min
+                | Operator::Max
+                | Operator::Arithmetic(_) => all(operands, Types::NUMBER, Types::NUMBER),
+                Operator::Matches(_) => all(operands, Types::TEXT, Types::BOOL),
+                Operator::Capture(pattern) => all(operands, Types::TEXT, Types::ANY)
+                    .map(|any| self.facts.sightings.captured(pattern).unwrap_or(any)),
+                Operator::Defined => self.types(&operands[0]).map(|_| Types::BOOL),
+                Operator::Compare(_) => self.comparison(&operands[0], &operands[1]),
+            },
+            Kind::Name(subject) => self.processes(subject).map(|_| Types::TEXT),
+            Kind::Read(subject, variable) => self.variable(node, subject, variable),
+            Kind::History(subject, history, operands) => {
+                self.processes(subject)?;
+                let (value, conditions) = operands.split_at(usize::from(*history == History::Last));
+                conditions.iter().try_for_each(|condition| self.expect(condition, Types::BOOL))?;
+                match history {
+                    History::Last => self.types(&value[0]),
+                    History::Times => Ok(Types::NUMBER),
+                    History::Seen | History::Between | History::Ended => Ok(Types::BOOL),
+                }
+            }
+            Kind::Quantified(quantifier, bindings, body) => {
+                self.quantified(node, *quantifier, bindings, body)
+            }
+        }
+    }
+
+    fn comparison(&mut self, left: &Node, right: &Node) -> Result<Types, Problem> {
+        let (left_types, right_types) = (self.types(left)?, self.types(right)?);
+        if left_types & right_types != Types::NONE {
+            return Ok(Types::BOOL);
+        }
+        Err(Problem::new("the two sides of this comparison never have the same type")
+            .at(left.span.excerpt(left_types))
+            .at(right.span.excerpt(right_types))
+            .help("`cutline summary` shows each variable's values; strings take quotes, numbers and booleans do not"))
+    }
+
+    fn processes(&self, subject: &Subject) -> Result<Vec<&'a str>, Problem> {
+        let known = self.facts.catalog.processes();
+        match &subject.who {
+            Who::Bound(position) => Ok(self.ranges[*position].clone()),
+            Who::Named(name) => match known.clone().find(|process| *process == name.as_str()) {
+                Some(process) => Ok(vec![process]),
+                None => Err(unknown_process(name, known).at(subject.span.excerpt(""))),
+            },
+        }
+    }
+
+    fn variable(&self, node: &Node, subject: &Subject, variable: &str) -> Result<Types, Problem> {
+        let catalog = self.facts.catalog;
+        self.processes(subject)?.into_iter().try_fold(Types::NONE, |all, process| {
+            match catalog.types(process, variable) {
+                Some(types) => Ok(all | types),
+                None => {
+                    let others = catalog
+                        .processes()
+                        .filter(|other| catalog.types(other, variable).is_some())
+                        .collect::<Vec<_>>();
+                    let problem = node.span.problem(format!("`{process}` never has a variable `{variable}`"));
+                    Err(match &others[..] {
+                        [] => problem.help(suggest(variable, catalog.variables(process))),
+                        _ => problem.help(format!("it is logged by {}", listed(others))),
+                    })
+                }
+            }
+        })
+    }
+
+    fn quantified(
+        &mut self,
+        node: &Node,
+        quantifier: Quantifier,
+        bindings: &[Binding],
+        body: &Node,
+    ) -> Result<Types, Problem> {
+        let outer = self.ranges.len();
+        bindings.iter().try_for_each(|binding| self.open(binding, body))?;
+        let mut members = self.ranges[outer..].concat();
+        members.sort_unstable();
+        members.dedup();
+        if members.len() < bindings.len() {
+            let message = format!(
+                "this needs {} different processes, but ranges over only {}",
+                bindings.len(),
+                listed(members)
+            );
+            return Err(node.span.problem(message));
+        }
+        let (wanted, result) = match quantifier {
+            Quantifier::Any | Quantifier::All => (Types::BOOL, Types::BOOL),
+            Quantifier::Count => (Types::BOOL, Types::NUMBER),
+            Quantifier::Sum | Quantifier::Min | Quantifier::Max => (Types::NUMBER, Types::NUMBER),
+        };
+        self.expect(body, wanted)?;
+        self.ranges.truncate(outer);
+        Ok(result)
+    }
+
+    /// Brings a binding into scope.
+    fn open(&mut self, binding: &Binding, body: &Node) -> Result<(), Problem> {
+        let (catalog, name) = (self.facts.catalog, binding.span.as_str());
+        let (range, left_out): (Vec<_>, Vec<_>) =
+            catalog.processes().partition(|process| binding.admits(process, Some(catalog)));
+        let has = |process: &str, variable: &str| catalog.types(process, variable).is_some();
+        let reading = |variable: &str| {
+            body.find(&|kind| matches!(kind, Kind::Read(_, name) if name == variable)).unwrap_or(body)
+        };
+        match &binding.filter {
+            Some(filter) if range.is_empty() => {
+                return Err(filter
+                    .span()
+                    .problem("no process has a name that matches")
+                    .help(format!("the processes are {}", listed(left_out))));
+            }
+            Some(_) => {}
+            None if range.is_empty() => {
+                let unknown = binding
+                    .reads
+                    .iter()
+                    .find(|variable| !left_out.iter().any(|process| has(process, variable)));
+                return Err(match unknown {
+                    Some(variable) => (reading(variable)
+                        .span
+                        .problem(format!("no process has a variable `{variable}`")))
+                    .help(suggest(variable, left_out.iter().flat_map(|process| catalog.variables(process)))),
+                    None => body.span.problem(format!(
+                        "no process has all of {}, so `{name}` ranges over nothing",
+                        listed(&binding.reads)
+                    )),
+                });
+            }
+            None => {
+                let partial: Vec<_> = left_out
+                    .iter()
+                    .filter(|process| binding.reads.iter().any(|variable| has(process, variable)))
+                    .collect();
+                let lacked = partial
+                    .first()
+                    .and_then(|process| binding.reads.iter().find(|variable| !has(process, variable)));
+                if let Some(variable) = lacked {
+                    let message = format!(
+                        "`{name}` leaves out {}, with only some of the variables read through it",
+                        listed(partial.iter())
+                    );
+                    let help = format!(
+                        "{} never has `{variable}`; name the range with `in /regex/` to be exact",
+                        partial[0]
+                    );
+                    self.remarks.warnings.push(reading(variable).span.problem(message).help(help));
+                }
+            }
+        }
+        self.ranges.push(range);
+        Ok(())
+    }
+}
+
+fn suggest<'a>(variable: &str, known: impl Iterator<Item = &'a str>) -> String {
+    let mut known: Vec<_> = known.collect();
+    known.sort_unstable();
+    known.dedup();
+    match nearest(variable, known.iter().copied()) {
+        Some(near) => format!("did you mean `{near}`?"),
+        None => format!(
+            "the variables are {}; to give this one a starting value, use --init {variable}=VALUE",
+            listed(known)
+        ),
+    }
+}

@@ -1,0 +1,175 @@
+//! The part of a predicate that one process decides, as a state machine that takes one event at a time.
+
+use arcstr::ArcStr;
+
+use super::column::Column;
+use super::expr::Expr;
+use super::keys::Key;
+use super::syntax::History;
+use crate::budget::Halt;
+use crate::trace::{Process, Rank, Value, VariableId, Variables, Write};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SlotId(pub usize);
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Input {
+    Variable(ArcStr),
+    Text,
+    Ended,
+    /// Its operands read earlier slots only.
+    History(History, Vec<Expr<SlotId>>),
+}
+
+/// One value that the machine remembers.
+#[derive(Clone, Debug)]
+pub struct Slot {
+    pub input: Input,
+    /// As the user wrote it, without the process.
+    pub label: ArcStr,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Machine {
+    pub slots: Vec<Slot>,
+    /// What the rest of the predicate reads.
+    pub terms: Vec<Expr<SlotId>>,
+}
+
+impl History {
+    pub fn initial(self) -> Value {
+        match self {
+            Self::Seen | Self::Between | Self::Ended => Value::Bool(false),
+            Self::Times => Value::Int(0),
+            Self::Last => Value::Unset,
+        }
+    }
+
+    /// The value after an event, if that event sets it.
+    #[inline]
+    pub fn advance(
+        self,
+        current: &Value,
+        mut operand: impl FnMut(usize) -> Result<Value, Halt>,
+    ) -> Result<Option<Value>, Halt> {
+        Ok(match (self, current) {
+            (Self::Seen, Value::Bool(false)) => operand(0)?.is_true().then_some(Value::Bool(true)),
+            (Self::Times, Value::Int(count)) => operand(0)?.is_true().then_some(Value::Int(count + 1)),
+            (Self::Between, &Value::Bool(inside)) => {
+                operand(inside.into())?.is_true().then_some(Value::Bool(!inside))
+            }
+            (Self::Last, _) if operand(1)?.is_true() => Some(operand(0)?),
+            _ => None,
+        })
+    }
+}
+
+/// What a machine sees of one record.
+#[derive(Clone, Copy)]
+pub struct Step<'a> {
+    /// 0 for the initial state.
+    pub rank: Rank,
+    pub text: &'a ArcStr,
+    pub writes: &'a [Write],
+    pub is_last: bool,
+}
+
+impl Process {
+    pub fn steps(&self) -> impl Iterator<Item = Step<'_>> {
+        self.entries.iter().zip(0..).map(|(entry, rank)| Step {
+            rank,
+            text: &entry.text,
+            writes: self.writes_of(entry),
+            is_last: rank as usize + 1 == self.entries.len(),
+        })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Running<'a> {
+    machine: &'a Machine,
+    keys: &'a [Key],
+    /// For each slot that holds a variable, its id.
+    variables: Vec<Option<VariableId>>,
+    pub values: Vec<Value>,
+    /// The event that last set each slot.
+    pub set_at: Vec<Rank>,
+}
+
+impl Machine {
+    pub fn start<'a>(&'a self, variables: &Variables, keys: &'a [Key]) -> Running<'a> {
+        let initial = |slot: &Slot| {
+            if let Input::History(history, _) = slot.input { history.initial() } else { Value::Unset }
+        };
+        let (values, set_at) = (self.slots.iter().map(initial).collect(), vec![0; self.slots.len()]);
+        let mut running = Running { machine: self, keys, variables: Vec::new(), values, set_at };
+        running.resolve(variables);
+        running
+    }
+
+    /// The values of each term over the whole life of `process`.
+    pub fn columns(
+        &self,
+        process: &Process,
+        variables: &Variables,
+        keys: &[Key],
+    ) -> Result<Vec<Column>, Halt> {
+        let mut columns = vec![Column::default(); self.terms.len()];
+        if !self.terms.is_empty() {
+            let mut running = self.start(variables, keys);
+            for step in process.steps() {
+                if running.step(step)? {
+                    for (index, column) in columns.iter_mut().enumerate() {
+                        column.push(step.rank, running.term(index)?);
+                    }
+                }
+            }
+        }
+        Ok(columns)
+    }
+}
+
+impl Running<'_> {
+    /// Looks the variables up, again if the table has grown.
+    pub fn resolve(&mut self, variables: &Variables) {
+        let id =
+            |slot: &Slot| if let Input::Variable(name) = &slot.input { variables.find(name) } else { None };
+        self.variables = self.machine.slots.iter().map(id).collect();
+    }
+
+    /// Returns whether any term may have a new value.
+    #[inline]
+    pub fn step(&mut self, step: Step) -> Result<bool, Halt> {
+        let mut changed = step.rank == 0;
+        for (index, slot) in self.machine.slots.iter().enumerate() {
+            let value = match &slot.input {
+                Input::Variable(_) => {
+                    let write =
+                        step.writes.iter().rev().find(|write| Some(write.variable) == self.variables[index]);
+                    write.map(|write| write.value.clone())
+                }
+                Input::Text => Some(Value::Text(step.text.clone())),
+                Input::Ended => (step.is_last || step.rank == 0).then_some(Value::Bool(step.is_last)),
+                Input::History(..) if step.rank == 0 => None,
+                Input::History(history, operands) => {
+                    history.advance(&self.values[index], |at| self.evaluate(&operands[at]))?
+                }
+            };
+            if let Some(value) = value {
+                changed |= value != self.values[index];
+                (self.values[index], self.set_at[index]) = (value, step.rank);
+            }
+        }
+        Ok(changed)
+    }
+
+    #[inline]
+    fn evaluate(&self, expr: &Expr<SlotId>) -> Result<Value, Halt> {
+        expr.evaluate(self.keys, &|slot| self.values[slot.0].clone())
+    }
+
+    #[inline]
+    pub fn term(&self, index: usize) -> Result<Value, Halt> {
+        self.evaluate(&self.machine.terms[index])
+    }
+}

@@ -1,0 +1,143 @@
+//! Answers and their evidence, as data.
+
+use std::time::Duration;
+
+use super::{Snapshot, Unset};
+use crate::budget::Resource;
+use crate::detect::{Obstacle, Proof, Schedule, Swerve, Work};
+use crate::lattice::Tally;
+use crate::predicate::Key;
+use crate::problem::Problem;
+use crate::trace::{Cut, EventId, Value};
+
+/// In order of rank: over several answers, the last of these that occurs is the exit status.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    #[default]
+    Holds,
+    Undecided,
+    Fails,
+    Error,
+}
+
+impl Status {
+    pub fn of(verdict: bool) -> Self {
+        if verdict { Self::Holds } else { Self::Fails }
+    }
+
+    pub fn verdict(self) -> Option<bool> {
+        matches!(self, Self::Holds | Self::Fails).then_some(self == Self::Holds)
+    }
+
+    pub fn negated(self) -> Self {
+        self.verdict().map_or(self, |verdict| Self::of(!verdict))
+    }
+
+    pub fn worst(statuses: impl IntoIterator<Item = Self>) -> Self {
+        statuses.into_iter().max().unwrap_or_default()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Answer {
+    pub keys: Vec<Key>,
+    pub outcome: Outcome,
+    pub work: Work,
+    pub elapsed: Duration,
+    /// Filled in along with the evidence.
+    pub unset: Vec<Unset>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Outcome {
+    Verdict(bool, Evidence),
+    /// The least and the greatest value, unless the number is always unset.
+    Range(Option<Box<[(Value, Snapshot); 2]>>),
+    Count(Tally),
+    Undecided(Resource),
+    Error(Problem),
+}
+
+#[derive(Clone, Debug)]
+pub enum Evidence {
+    Omitted,
+    /// A cut where the predicate holds.
+    Witness(Box<Snapshot>),
+    /// The full cut.
+    Final(Box<Snapshot>),
+    Impossible(Option<Box<Miss>>),
+    Inevitable(Proof, Option<Box<Snapshot>>),
+    Avoidable(Schedule, Vec<Swerve>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Miss {
+    pub nearest: Snapshot,
+    /// Whether no cut is nearer.
+    pub is_exact: bool,
+    /// With the values in the states that would satisfy the predicate.
+    pub obstacle: Option<(Obstacle, Snapshot)>,
+}
+
+impl Snapshot {
+    /// A cut with nothing read in it.
+    pub fn bare(cut: Cut) -> Self {
+        Self { cut, locals: Vec::new(), sides: None }
+    }
+
+    /// The events that set the values.
+    fn setters(&self) -> Vec<EventId> {
+        self.locals.iter().flat_map(|local| &local.readings).map(|reading| reading.set_by).collect()
+    }
+}
+
+impl Answer {
+    pub fn new(keys: &[Key], outcome: Outcome) -> Self {
+        Self {
+            keys: keys.to_vec(),
+            outcome,
+            work: Work::default(),
+            elapsed: Duration::ZERO,
+            unset: Vec::new(),
+        }
+    }
+
+    pub fn status(&self) -> Status {
+        match self.outcome {
+            Outcome::Verdict(verdict, _) => Status::of(verdict),
+            Outcome::Range(_) | Outcome::Count(_) => Status::Holds,
+            Outcome::Undecided(_) => Status::Undecided,
+            Outcome::Error(_) => Status::Error,
+        }
+    }
+
+    pub fn evidence(&self) -> &Evidence {
+        if let Outcome::Verdict(_, evidence) = &self.outcome { evidence } else { &Evidence::Omitted }
+    }
+}
+
+impl Evidence {
+    /// The logged events that the evidence turns on.
+    pub fn events(&self) -> Vec<EventId> {
+        let mut events = match self {
+            Self::Omitted | Self::Impossible(None) => Vec::new(),
+            Self::Witness(snapshot) | Self::Final(snapshot) => snapshot.setters(),
+            Self::Impossible(Some(miss)) => match &miss.obstacle {
+                Some((obstacle, _)) => vec![obstacle.leaving, obstacle.entering],
+                None => miss.nearest.setters(),
+            },
+            Self::Inevitable(Proof::Overlap(stays), _) => {
+                stays.iter().map(|stay| stay.process.at(stay.run.start)).collect()
+            }
+            Self::Inevitable(Proof::Passage(state) | Proof::Blocked(state), _) => vec![*state],
+            Self::Inevitable(_, snapshot) => {
+                snapshot.iter().flat_map(|snapshot| snapshot.setters()).collect()
+            }
+            Self::Avoidable(_, swerves) => {
+                swerves.iter().flat_map(|swerve| [swerve.taken, swerve.delayed]).collect()
+            }
+        };
+        events.retain(|event| event.rank > 0);
+        events
+    }
+}

@@ -1,0 +1,124 @@
+//! What a predicate read in a cut, and which events set those values.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use arcstr::ArcStr;
+
+use super::Case;
+use crate::budget::Halt;
+use crate::predicate::{Expr, Input, Operator, TermId};
+use crate::trace::{Cut, EventId, ProcessId, Value};
+
+#[derive(Clone, Debug)]
+pub struct Snapshot {
+    pub cut: Cut,
+    pub locals: Vec<Local>,
+    /// If the predicate is one comparison between processes, the values of its sides.
+    pub sides: Option<[Value; 2]>,
+}
+
+/// One process's part in a snapshot.
+#[derive(Clone, Debug)]
+pub struct Local {
+    pub state: EventId,
+    pub readings: Vec<Reading>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Reading {
+    pub label: ArcStr,
+    pub value: Value,
+    pub set_by: EventId,
+}
+
+/// A variable that has no value in a process's initial state.
+#[derive(Clone, Debug)]
+pub struct Unset {
+    pub variable: ArcStr,
+    pub process: ProcessId,
+    /// The first event that sets it.
+    pub until: Option<EventId>,
+}
+
+impl Case<'_> {
+    /// The values that `expr` reads in `cut`. Of a disjunction that holds, one true disjunct is enough.
+    pub fn snapshot(&self, expr: &Expr<TermId>, cut: &Cut) -> Result<Snapshot, Halt> {
+        let mut terms = BTreeMap::new();
+        let decisive = self.support(expr, cut, &mut terms);
+        let local = |(process, indices): (ProcessId, BTreeSet<usize>)| {
+            let machine = &self.machines[process];
+            let mut running = machine.start(&self.trace.variables, self.keys);
+            for step in self.trace.processes[process].steps().take(cut[process] as usize + 1) {
+                running.step(step)?;
+            }
+            let slots: BTreeSet<_> =
+                indices.iter().flat_map(|&index| machine.terms[index].leaves()).map(|slot| slot.0).collect();
+            let reading = |slot: usize| Reading {
+                label: machine.slots[slot].label.clone(),
+                value: running.values[slot].clone(),
+                set_by: process.at(running.set_at[slot]),
+            };
+            Ok(Local { state: process.at(cut[process]), readings: slots.into_iter().map(reading).collect() })
+        };
+        let sides = match decisive {
+            Expr::Apply(Operator::Compare(_), sides)
+                if sides.iter().any(|side| matches!(side, Expr::Apply(..))) =>
+            {
+                Some([sides[0].value_in(cut, self, self.keys)?, sides[1].value_in(cut, self, self.keys)?])
+            }
+            _ => None,
+        };
+        Ok(Snapshot {
+            cut: cut.clone(),
+            locals: terms.into_iter().map(local).collect::<Result<_, _>>()?,
+            sides,
+        })
+    }
+
+    /// Gathers the terms that bear on `expr` in `cut`, and returns the disjunct that they come from.
+    fn support<'a>(
+        &self,
+        expr: &'a Expr<TermId>,
+        cut: &Cut,
+        terms: &mut BTreeMap<ProcessId, BTreeSet<usize>>,
+    ) -> &'a Expr<TermId> {
+        let holds =
+            |part: &&Expr<TermId>| part.value_in(cut, self, self.keys).is_ok_and(|value| value.is_true());
+        match expr {
+            Expr::Apply(Operator::Any, parts) if let Some(part) = parts.iter().find(holds) => {
+                return self.support(part, cut, terms);
+            }
+            Expr::Apply(Operator::All, parts) => {
+                parts.iter().for_each(|part| _ = self.support(part, cut, terms))
+            }
+            other => {
+                other.each_leaf(&mut |term| _ = terms.entry(term.process).or_default().insert(term.index))
+            }
+        }
+        expr
+    }
+
+    /// The variables that the terms read directly, and that start unset.
+    pub fn unset_at_first(&self) -> Vec<Unset> {
+        let mut unset = Vec::new();
+        for process in self.trace.order.processes() {
+            let (machine, log) = (&self.machines[process], &self.trace.processes[process]);
+            let read: BTreeSet<_> = machine.terms.iter().flat_map(Expr::leaves).map(|slot| slot.0).collect();
+            for slot in read {
+                let Input::Variable(variable) = &machine.slots[slot].input else { continue };
+                let sets = |entry| {
+                    self.trace
+                        .variables
+                        .find(variable)
+                        .and_then(|id| log.written(entry, id))
+                        .is_some_and(Value::is_set)
+                };
+                let until = log.entries.iter().position(sets).map(|rank| process.at(rank as u32));
+                if until != Some(process.at(0)) {
+                    unset.push(Unset { variable: variable.clone(), process, until });
+                }
+            }
+        }
+        unset
+    }
+}

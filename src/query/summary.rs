@@ -1,0 +1,86 @@
+//! What is in a log: all that someone needs to write a first predicate.
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use crate::trace::{Process, ProcessId, Trace, Types, Value};
+
+const SAMPLES: usize = 4;
+const FREQUENT_TEXTS: usize = 12;
+
+pub struct Summary<'a> {
+    pub variables: Vec<Variable<'a>>,
+    /// The most frequent first.
+    pub texts: Vec<Frequency>,
+    pub distinct_texts: usize,
+}
+
+#[derive(Clone, Default)]
+pub struct Variable<'a> {
+    pub name: &'a str,
+    pub types: Types,
+    pub processes: Vec<ProcessId>,
+    pub writes: usize,
+    /// The first few different values.
+    pub samples: Vec<&'a Value>,
+    pub has_more_values: bool,
+}
+
+#[derive(serde::Serialize)]
+pub struct Frequency {
+    /// With each number written as `#`, so that texts that differ only in them count together.
+    pub text: String,
+    pub count: usize,
+}
+
+impl<'a> Summary<'a> {
+    pub fn of(trace: &'a Trace) -> Self {
+        let mut variables: Vec<_> = trace
+            .variables
+            .ids()
+            .map(|id| Variable { name: trace.variables.name(id), ..Variable::default() })
+            .collect();
+        for process in trace.order.processes() {
+            for write in trace.processes[process].all_writes() {
+                variables[write.variable.index()].add(process, &write.value);
+            }
+        }
+        variables.retain(|variable| variable.writes > 0);
+        variables.sort_by_key(|variable| variable.name);
+        let shapes = trace.processes.par_iter().map(text_shapes).reduce(HashMap::default, |mut all, more| {
+            more.into_iter().for_each(|(shape, count)| *all.entry(shape).or_default() += count);
+            all
+        });
+        let mut texts: Vec<_> = shapes.into_iter().map(|(text, count)| Frequency { text, count }).collect();
+        texts.sort_unstable_by(|a, b| b.count.cmp(&a.count).then_with(|| a.text.cmp(&b.text)));
+        let distinct_texts = texts.len();
+        texts.truncate(FREQUENT_TEXTS);
+        Self { variables, texts, distinct_texts }
+    }
+}
+
+impl<'a> Variable<'a> {
+    fn add(&mut self, process: ProcessId, value: &'a Value) {
+        self.writes += 1;
+        self.types |= value.types();
+        if self.processes.last() != Some(&process) {
+            self.processes.push(process);
+        }
+        if !self.has_more_values && !self.samples.contains(&value) {
+            self.has_more_values = self.samples.len() == SAMPLES;
+            self.samples.extend((!self.has_more_values).then_some(value));
+        }
+    }
+}
+
+fn text_shapes(process: &Process) -> HashMap<String, usize> {
+    let (mut shapes, mut shape) = (HashMap::<String, usize>::default(), String::new());
+    for entry in &process.entries[1..] {
+        let text = crate::words::without_numbers(&entry.text, &mut shape);
+        match shapes.get_mut(text) {
+            Some(count) => *count += 1,
+            None => _ = shapes.insert(text.to_owned(), 1),
+        }
+    }
+    shapes
+}

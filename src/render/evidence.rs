@@ -1,0 +1,227 @@
+//! Evidence as a short proof, in plain sentences.
+
+use super::page::{FAINT, Page, paint, plain, short_value};
+use crate::detect::{Proof, Schedule, Stay, Swerve};
+use crate::predicate::NEVER;
+use crate::query::{Evidence, Local, Miss, Snapshot, Unset};
+use crate::trace::{EventId, Trace};
+use crate::words::{clip, counted, grouped, listed};
+
+/// With more processes than this, those with the most common values share a line.
+const MOST_LOCALS: usize = 6;
+const MOST_FORCED_PAIRS: usize = 12;
+const MOST_OPENING_STEPS: usize = 6;
+
+/// `subject` is what the evidence is about, as in "It holds".
+pub fn write(page: &mut Page, trace: &Trace, evidence: &Evidence, subject: &str) {
+    match evidence {
+        Evidence::Omitted => {}
+        Evidence::Witness(witness) if witness.cut.level() == 0 => {
+            snapshot(
+                page,
+                trace,
+                &format!("{subject} already in the initial cut, before any event"),
+                witness,
+            );
+        }
+        Evidence::Witness(witness) => snapshot(page, trace, &format!("{subject} in this cut"), witness),
+        Evidence::Final(last) => snapshot(page, trace, "In the full cut", last),
+        Evidence::Impossible(None) => {
+            page.paragraph("No order of events matters: the values that are logged never satisfy it.")
+        }
+        Evidence::Impossible(Some(miss)) => near_miss(page, trace, miss),
+        Evidence::Inevitable(proof, values) => inevitable(page, trace, proof, values.as_deref()),
+        Evidence::Avoidable(schedule, swerves) => avoidable(page, trace, schedule, swerves),
+    }
+}
+
+fn values(local: &Local) -> Vec<String> {
+    local
+        .readings
+        .iter()
+        .map(|reading| format!("{} = {}", plain(clip(&reading.label, 60)), short_value(&reading.value)))
+        .collect()
+}
+
+fn local_rows(trace: &Trace, local: &Local) -> Vec<Vec<String>> {
+    let row = |(index, (reading, value)): (usize, (&crate::query::Reading, String))| {
+        let state = if index == 0 { trace.styled_name(local.state) } else { String::new() };
+        let source = match reading.set_by {
+            event if event.rank > 0 => format!("{} {}", paint(FAINT, "set by"), trace.mention(event)),
+            _ if reading.value.is_set() => paint(FAINT, "from the start"),
+            _ => paint(FAINT, "not written yet"),
+        };
+        let location =
+            if reading.set_by.rank > 0 { trace.styled_location(reading.set_by) } else { String::new() };
+        vec![state, value, source, location]
+    };
+    local.readings.iter().zip(values(local)).enumerate().map(row).collect()
+}
+
+pub fn snapshot(page: &mut Page, trace: &Trace, title: &str, snapshot: &Snapshot) {
+    match &snapshot.sides {
+        Some([left, right]) => {
+            page.paragraph(format!("{title}, with {} against {}:", short_value(left), short_value(right)))
+        }
+        None if snapshot.locals.is_empty() => page.paragraph(format!("{title}.")),
+        None => page.paragraph(format!("{title}:")),
+    }
+    let all: Vec<_> = snapshot.locals.iter().map(values).collect();
+    let sharing = |values: &Vec<String>| all.iter().filter(|other| *other == values).count();
+    let common = all
+        .iter()
+        .max_by_key(|values| sharing(values))
+        .filter(|values| all.len() > MOST_LOCALS && 2 * sharing(values) > all.len());
+    let (alike, rest): (Vec<_>, Vec<_>) =
+        snapshot.locals.iter().zip(&all).partition(|(_, values)| Some(*values) == common);
+    page.table(rest.iter().flat_map(|(local, _)| local_rows(trace, local)));
+    if let Some(common) = common {
+        let states = listed(alike.iter().map(|(local, _)| trace.styled_name(local.state)));
+        page.line(format!("  {} in {states}", common.join(", ")));
+    }
+    let others = trace
+        .order
+        .processes()
+        .filter(|&process| snapshot.locals.iter().all(|local| local.state.process != process));
+    let others: Vec<_> = others
+        .filter(|&process| snapshot.cut[process] > 0)
+        .map(|process| trace.event_name(process.at(snapshot.cut[process])))
+        .collect();
+    if !others.is_empty() && snapshot.cut != *trace.order.top() {
+        page.line(paint(FAINT, format!("  The cut also includes {}.", listed(others))));
+    }
+}
+
+fn near_miss(page: &mut Page, trace: &Trace, miss: &Miss) {
+    let title = if miss.is_exact {
+        "It holds in no cut. The nearest is this"
+    } else {
+        "It holds in no cut. The nearest found is this"
+    };
+    let Some((obstacle, wanted)) = &miss.obstacle else { return snapshot(page, trace, title, &miss.nearest) };
+    let clashing = [obstacle.leaving.process, obstacle.entering.process];
+    let is_moved = |local: &&Local| miss.nearest.cut[local.state.process] != local.state.rank;
+    let shown: Vec<_> = wanted
+        .locals
+        .iter()
+        .filter(|local| clashing.contains(&local.state.process) || is_moved(local))
+        .collect();
+    if miss.nearest.sides.is_some() {
+        snapshot(page, trace, title, &miss.nearest);
+        page.paragraph("It would hold with these states together:");
+    } else {
+        page.paragraph("It holds in no cut. The nearest miss found needs these states together:");
+    }
+    page.table(shown.into_iter().flat_map(|local| local_rows(trace, local)));
+    let [leaver, enterer] = clashing.map(|process| plain(trace.name(process)));
+    page.paragraph(format!("But {leaver} leaves that state before {enterer} reaches its own:"));
+    page.table(trace.chain_rows(obstacle.leaving, obstacle.entering));
+}
+
+/// `from a:3 "enter" (run.log:7) to a:5 "exit"`, as the cells of a row.
+pub fn stay_cells(trace: &Trace, Stay { process, run }: Stay) -> Vec<String> {
+    let end = |event: EventId| [trace.mention(event), trace.styled_location(event)];
+    let from = if run.start == 0 {
+        [format!("the start of {}", plain(trace.name(process))), String::new()]
+    } else {
+        end(process.at(run.start))
+    };
+    let to = if run.end == NEVER {
+        ["the end of the log".to_owned(), String::new()]
+    } else {
+        end(process.at(run.end))
+    };
+    [&[paint(FAINT, "from")][..], &from, &[paint(FAINT, "to")], &to].concat()
+}
+
+fn inevitable(page: &mut Page, trace: &Trace, proof: &Proof, values: Option<&Snapshot>) {
+    let title = match proof {
+        Proof::Overlap(stays) => return overlap(page, trace, stays),
+        Proof::Initially => "It holds already in the initial cut, before any event".to_owned(),
+        Proof::Finally => "It holds in the full cut, where every observation ends".to_owned(),
+        Proof::Passage(state) => {
+            page.paragraph("Every observation passes this state, and the predicate holds there wherever the other processes are:");
+            page.table([trace.cells(*state)]);
+            "For example, in the earliest such cut".to_owned()
+        }
+        Proof::Blocked(state) => {
+            page.paragraph("Every observation passes this state, and every way through the events around it makes the predicate hold:");
+            return page.table([trace.cells(*state)]);
+        }
+        Proof::Exhausted => {
+            return page.paragraph(
+                "Every way forward from the initial cut was followed, and each reaches a cut where it holds.",
+            );
+        }
+    };
+    values.into_iter().for_each(|values| snapshot(page, trace, &title, values));
+}
+
+fn overlap(page: &mut Page, trace: &Trace, stays: &[Stay]) {
+    page.paragraph(match stays {
+        [_] => "Every observation passes this interval, where it holds:",
+        _ => "Every observation has these intervals overlap, and it holds while they do:",
+    });
+    page.table(stays.iter().map(|&stay| stay_cells(trace, stay)));
+    let starts = stays.iter().filter(|stay| stay.run.start > 0).map(|stay| stay.process.at(stay.run.start));
+    let ends = stays.iter().filter(|stay| stay.run.end != NEVER).map(|stay| stay.process.at(stay.run.end));
+    let pairs: Vec<_> = starts
+        .flat_map(|start| {
+            ends.clone().filter(move |end| end.process != start.process).map(move |end| [start, end])
+        })
+        .collect();
+    if !pairs.is_empty() {
+        page.paragraph("Each starts before the others end, because of these messages:");
+    }
+    page.table(pairs.iter().take(MOST_FORCED_PAIRS).map(|&[start, end]| {
+        vec![
+            format!("{} before {}", trace.styled_name(start), trace.styled_name(end)),
+            trace.hops(&trace.order.chain(start, end)),
+        ]
+    }));
+    if pairs.len() > MOST_FORCED_PAIRS {
+        page.line(paint(
+            FAINT,
+            format!("  and {} more such pairs", grouped(pairs.len() - MOST_FORCED_PAIRS)),
+        ));
+    }
+}
+
+fn avoidable(page: &mut Page, trace: &Trace, schedule: &Schedule, swerves: &[Swerve]) {
+    let goals: Vec<_> = schedule.goals.iter().filter(|goal| goal.rank > 0).collect();
+    if !swerves.is_empty() {
+        page.paragraph("One observation avoids it. At each of these steps, going to the other event first would have made it hold:");
+        page.table(swerves.iter().map(|swerve| {
+            let [taken, delayed] = [swerve.taken, swerve.delayed]
+                .map(|event| [trace.mention(event), trace.styled_location(event)]);
+            [&taken[..], &[paint(FAINT, "before")], &delayed].concat()
+        }));
+    } else if !goals.is_empty() {
+        page.paragraph(
+            "One observation avoids it. It goes first to these events, each with only what it needs:",
+        );
+        page.table(goals.iter().take(MOST_OPENING_STEPS).map(|&&goal| trace.cells(goal)));
+    } else if !schedule.stops {
+        return page.paragraph("It holds in no cut at all, so every observation avoids it.");
+    }
+    if schedule.stops {
+        page.paragraph("The observation may stop early, because the log of a process that the predicate reads ends there.");
+    }
+}
+
+/// Says which variables start unset, since no cut counts while the predicate is unset because of them.
+pub fn unset(page: &mut Page, trace: &Trace, unset: &[Unset]) {
+    let Some(first) = unset.first() else { return };
+    let place = |unset: &Unset| {
+        let until =
+            unset.until.map_or("throughout".to_owned(), |event| format!("until {}", trace.event_name(event)));
+        format!("{}.{} is unset {until}", trace.name(unset.process), unset.variable)
+    };
+    let more =
+        if unset.len() > 1 { format!(", like {}", counted(unset.len() - 1, "other")) } else { String::new() };
+    page.paragraph(format!(
+        "Note: {}{more}. What is unset is neither true nor false; --init {}=VALUE gives a starting value.",
+        plain(place(first)),
+        plain(&first.variable)
+    ));
+}

@@ -1,0 +1,169 @@
+//! Answers as JSON. The keys here are a promise: they may be added to, and not changed.
+
+use serde_json::{Map, Value as Json, json};
+
+use crate::detect::{Proof, Stay};
+use crate::predicate::{Key, NEVER};
+use crate::query::{Answer, Evidence, Outcome, Question, Snapshot};
+use crate::trace::{EventId, Message, Rank, Trace};
+
+/// What the user asked to have added.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Extras {
+    pub observation: bool,
+    pub explain: bool,
+}
+
+/// Adds the members of `more` to `object`.
+pub fn merged(mut object: Json, more: Json) -> Json {
+    if let (Json::Object(object), Json::Object(more)) = (&mut object, more) {
+        object.extend(more);
+    }
+    object
+}
+
+/// How every line of output starts.
+pub fn heading(label: &str, key_names: &[String], keys: &[Key]) -> Json {
+    let mut heading = json!({"execution": label});
+    if !keys.is_empty() {
+        heading["for"] = named_keys(key_names, keys);
+    }
+    heading
+}
+
+pub fn named_keys(names: &[String], keys: &[Key]) -> Json {
+    names
+        .iter()
+        .zip(keys)
+        .map(|(name, key)| (name.clone(), key.value.to_json()))
+        .collect::<Map<_, _>>()
+        .into()
+}
+
+pub fn cut(trace: &Trace, cut: &[Rank]) -> Json {
+    let counter = |process| {
+        (trace.name(process).to_owned(), trace.entry(EventId { process, rank: cut[process] }).counter.into())
+    };
+    trace.order.processes().map(counter).collect::<Map<_, _>>().into()
+}
+
+pub fn event(trace: &Trace, event: EventId) -> Json {
+    let location = trace.location(event);
+    json!({
+        "name": trace.event_name(event),
+        "text": trace.entry(event).text.as_str(),
+        "file": location.map(|location| location.file),
+        "line": location.map(|location| location.line),
+    })
+}
+
+pub fn messages(trace: &Trace, messages: &[Message]) -> Json {
+    messages
+        .iter()
+        .map(|message| json!({"send": event(trace, message.send), "receive": event(trace, message.receive)}))
+        .collect()
+}
+
+pub fn interval(trace: &Trace, Stay { process, run }: Stay) -> Json {
+    let counter = |rank| (rank != NEVER).then(|| trace.entry(process.at(rank)).counter);
+    json!({"process": trace.name(process), "start": counter(run.start), "end": counter(run.end)})
+}
+
+fn values(trace: &Trace, snapshot: &Snapshot) -> Json {
+    let readings = snapshot.locals.iter().flat_map(|local| &local.readings);
+    let value = |reading: &crate::query::Reading| {
+        let set_by = (reading.set_by.rank > 0).then(|| event(trace, reading.set_by));
+        json!({"process": trace.name(reading.set_by.process), "name": reading.label.as_str(), "value": reading.value, "set_by": set_by})
+    };
+    readings.map(value).collect()
+}
+
+fn snapshot(trace: &Trace, snapshot: &Snapshot) -> Json {
+    let mut json = json!({"cut": cut(trace, &snapshot.cut)});
+    if !snapshot.locals.is_empty() {
+        json["values"] = values(trace, snapshot);
+    }
+    json
+}
+
+fn evidence(trace: &Trace, evidence: &Evidence, extras: Extras) -> Json {
+    match evidence {
+        Evidence::Omitted | Evidence::Impossible(None) => json!({}),
+        Evidence::Witness(values) | Evidence::Final(values) => snapshot(trace, values),
+        Evidence::Impossible(Some(miss)) => {
+            let obstacle = miss.obstacle.as_ref().map(|(obstacle, wanted)| {
+                json!({
+                    "values": values(trace, wanted),
+                    "before": event(trace, obstacle.leaving),
+                    "after": event(trace, obstacle.entering),
+                    "chain": messages(trace, &trace.order.chain(obstacle.leaving, obstacle.entering)),
+                })
+            });
+            json!({"nearest": merged(snapshot(trace, &miss.nearest), json!({"obstacle": obstacle}))})
+        }
+        Evidence::Inevitable(proof, _) => match proof {
+            Proof::Initially => json!({"proof": "initial-cut"}),
+            Proof::Finally => json!({"proof": "full-cut"}),
+            Proof::Overlap(stays) => {
+                json!({"proof": "overlap", "intervals": stays.iter().map(|&stay| interval(trace, stay)).collect::<Json>()})
+            }
+            Proof::Passage(state) => json!({"proof": "passage", "state": event(trace, *state)}),
+            Proof::Blocked(state) => json!({"proof": "blocked", "state": event(trace, *state)}),
+            Proof::Exhausted => json!({"proof": "exhausted"}),
+        },
+        Evidence::Avoidable(schedule, swerves) => {
+            let step = |swerve: &crate::detect::Swerve| json!({"event": event(trace, swerve.taken), "before": event(trace, swerve.delayed)});
+            merged(
+                json!({"steps": swerves.iter().map(step).collect::<Json>()}),
+                observation(trace, schedule, extras),
+            )
+        }
+    }
+}
+
+fn observation(trace: &Trace, schedule: &crate::detect::Schedule, extras: Extras) -> Json {
+    let names =
+        || schedule.events(&trace.order).into_iter().map(|event| trace.event_name(event)).collect::<Json>();
+    if extras.observation { json!({"observation": names()}) } else { json!({}) }
+}
+
+pub fn answer(trace: &Trace, question: &Question, answer: &Answer, extras: Extras) -> Json {
+    let method = answer.work.method;
+    let mut json = match &answer.outcome {
+        Outcome::Verdict(verdict, proof) => {
+            merged(json!({"verdict": verdict, "method": method}), evidence(trace, proof, extras))
+        }
+        Outcome::Count(count) => json!({"cuts": count.to_string()}),
+        Outcome::Range(ends) => {
+            let end = |index: usize| {
+                ends.as_ref()
+                    .map(|ends| merged(json!({"value": ends[index].0}), snapshot(trace, &ends[index].1)))
+            };
+            json!({"min": end(0), "max": end(1), "method": method})
+        }
+        Outcome::Undecided(resource) => {
+            let unanswered = match question {
+                Question::Count(_) => json!({"cuts": null}),
+                Question::Range(_) => json!({"min": null, "max": null}),
+                _ => json!({}),
+            };
+            let ruled_out = super::verdict::ruled_out(question, answer);
+            merged(
+                json!({"verdict": null, "method": method, "exhausted": resource, "ruled_out": ruled_out}),
+                unanswered,
+            )
+        }
+        Outcome::Error(problem) => json!({"verdict": null, "error": problem.to_string()}),
+    };
+    if !answer.unset.is_empty() {
+        let unset = |unset: &crate::query::Unset| {
+            let until = unset.until.map(|event| trace.event_name(event));
+            json!({"process": trace.name(unset.process), "name": unset.variable.as_str(), "until": until})
+        };
+        json["unset"] = answer.unset.iter().map(unset).collect();
+    }
+    if extras.explain {
+        json["explain"] = merged(json!(answer.work), json!({"seconds": answer.elapsed.as_secs_f64()}));
+    }
+    json
+}

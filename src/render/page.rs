@@ -1,0 +1,159 @@
+//! Text for a terminal. It always carries colours, which are stripped on the way out if they are not wanted.
+
+use std::fmt::Display;
+
+use anstyle::{AnsiColor, Style};
+use unicode_width::UnicodeWidthStr;
+
+use crate::query::Status;
+use crate::trace::{EventId, Message, Trace, Value};
+use crate::words::{clip, inert};
+
+pub const STRONG: Style = Style::new().bold();
+pub const FAINT: Style = Style::new().dimmed();
+pub const NAME: Style = AnsiColor::Cyan.on_default();
+pub const MARK: Style = AnsiColor::Magenta.on_default().bold();
+
+/// Characters shown of an event's text, or of a value.
+const TEXT_WIDTH: usize = 64;
+
+/// Styles text that may come from a user, and keeps it from acting on the terminal.
+pub fn paint(style: Style, text: impl Display) -> String {
+    format!("{style}{}{style:#}", inert(&text.to_string()))
+}
+
+pub fn plain(text: impl Display) -> String {
+    inert(&text.to_string()).into_owned()
+}
+
+pub fn unstyled(text: &str) -> String {
+    anstream::adapter::strip_str(text).to_string()
+}
+
+pub fn status_style(status: Status) -> Style {
+    match status {
+        Status::Holds => AnsiColor::Green.on_default().bold(),
+        Status::Undecided => AnsiColor::Yellow.on_default().bold(),
+        Status::Fails | Status::Error => AnsiColor::Red.on_default().bold(),
+    }
+}
+
+pub fn short_value(value: &Value) -> String {
+    plain(clip(&value.to_string(), TEXT_WIDTH))
+}
+
+#[derive(Debug, Default)]
+pub struct Page(String);
+
+impl Page {
+    pub fn line(&mut self, text: impl Display) {
+        self.0 += text.to_string().trim_end();
+        self.0.push('\n');
+    }
+
+    /// One empty line, unless there is one already or nothing above it.
+    pub fn gap(&mut self) {
+        if !self.0.is_empty() && !self.0.ends_with("\n\n") {
+            self.0.push('\n');
+        }
+    }
+
+    pub fn paragraph(&mut self, text: impl Display) {
+        self.gap();
+        self.line(text);
+    }
+
+    /// Indented rows, with their cells aligned. A column that is all numbers is aligned on the right.
+    pub fn table(&mut self, rows: impl IntoIterator<Item = Vec<String>>) {
+        let rows: Vec<_> = rows.into_iter().collect();
+        let bare: Vec<Vec<_>> =
+            rows.iter().map(|row| row.iter().map(|cell| unstyled(cell)).collect()).collect();
+        let column = |index: usize| bare.iter().filter_map(move |row| row.get(index));
+        let is_number = |cell: &String| cell.bytes().all(|byte| byte.is_ascii_digit() || byte == b',');
+        let columns = bare.iter().map(Vec::len).max().unwrap_or(0);
+        let widths: Vec<_> =
+            (0..columns).map(|index| column(index).map(|cell| cell.width()).max().unwrap_or(0)).collect();
+        let numeric: Vec<_> = (0..columns).map(|index| column(index).all(is_number)).collect();
+        for (row, bare) in rows.iter().zip(&bare) {
+            let padded = |index: usize| {
+                let padding = " ".repeat(widths[index] - bare[index].width());
+                if numeric[index] {
+                    format!("  {padding}{}", row[index])
+                } else {
+                    format!("  {}{padding}", row[index])
+                }
+            };
+            self.line((0..row.len()).filter(|&index| widths[index] > 0).map(padded).collect::<String>());
+        }
+    }
+
+    pub fn append(&mut self, other: &Self, indent: usize) {
+        other.0.lines().for_each(|line| self.line(format!("{:indent$}{line}", "")));
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+/// How events appear in text.
+impl Trace {
+    pub fn styled_name(&self, event: EventId) -> String {
+        paint(NAME, self.event_name(event))
+    }
+
+    pub fn quoted_text(&self, event: EventId) -> String {
+        match self.entry(event).text.trim() {
+            _ if event.rank == 0 => paint(FAINT, "initial state"),
+            "" => String::new(),
+            text => format!("\"{}\"", plain(clip(text, TEXT_WIDTH))),
+        }
+    }
+
+    pub fn styled_location(&self, event: EventId) -> String {
+        self.location(event).map(|location| paint(FAINT, location)).unwrap_or_default()
+    }
+
+    /// Its name, text and place, as the cells of a row.
+    pub fn cells(&self, event: EventId) -> Vec<String> {
+        vec![self.styled_name(event), self.quoted_text(event), self.styled_location(event)]
+    }
+
+    /// Its name and text, for a sentence.
+    pub fn mention(&self, event: EventId) -> String {
+        format!("{} {}", self.styled_name(event), self.quoted_text(event)).trim_end().to_owned()
+    }
+
+    /// `a:2 → b:1, b:3 → c:1`.
+    pub fn hops(&self, messages: &[Message]) -> String {
+        let hop = |message: &Message| {
+            format!("{} → {}", self.styled_name(message.send), self.styled_name(message.receive))
+        };
+        crate::words::listed(messages.iter().map(hop))
+    }
+
+    /// A row for each event on a causal chain from `from` to `to`.
+    pub fn chain_rows(&self, from: EventId, to: EventId) -> Vec<Vec<String>> {
+        const MOST_ROWS: usize = 14;
+        let mut events = vec![from];
+        events.extend(self.order.chain(from, to).iter().flat_map(|message| [message.send, message.receive]));
+        events.push(to);
+        events.dedup();
+        let link = |index: usize| match index
+            .checked_sub(1)
+            .map(|before| events[before].process == events[index].process)
+        {
+            None => "",
+            Some(true) => "then",
+            Some(false) => "message to",
+        };
+        let mut rows: Vec<_> = (0..events.len())
+            .map(|index| [vec![paint(FAINT, link(index))], self.cells(events[index])].concat())
+            .collect();
+        if rows.len() > MOST_ROWS {
+            let hidden = vec![paint(FAINT, format!("{} more", rows.len() - MOST_ROWS + 2))];
+            rows.splice(MOST_ROWS / 2 - 1..=rows.len() - MOST_ROWS / 2, [hidden]);
+        }
+        rows
+    }
+}

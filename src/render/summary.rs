@@ -1,0 +1,111 @@
+//! `summary`, as text and JSON.
+
+use serde_json::{Value as Json, json};
+
+use super::page::{FAINT, NAME, Page, STRONG, paint, plain, short_value};
+use crate::predicate::is_identifier;
+use crate::query::Summary;
+use crate::trace::{Trace, Types, Value};
+use crate::words::{clip, counted, grouped, listed};
+
+/// Processes or variables listed. `--json` has them all.
+const MOST_ROWS: usize = 40;
+
+pub fn json(trace: &Trace, summary: &Summary) -> Json {
+    let processes: serde_json::Map<_, _> = trace
+        .order
+        .processes()
+        .map(|process| (trace.name(process).to_owned(), trace.order.last_rank(process).into()))
+        .collect();
+    let variables: serde_json::Map<_, _> = (summary.variables.iter())
+        .map(|variable| {
+            let processes: Vec<_> = variable.processes.iter().map(|&process| trace.name(process)).collect();
+            (
+                variable.name.to_owned(),
+                json!({"processes": processes, "writes": variable.writes, "samples": variable.samples}),
+            )
+        })
+        .collect();
+    json!({
+        "events": trace.order.event_count(),
+        "processes": processes,
+        "messages": trace.message_count,
+        "variables": variables,
+        "texts": summary.texts,
+        "skipped_lines": trace.skipped_lines,
+    })
+}
+
+/// A name as a predicate must spell it.
+fn spelt(name: &str) -> String {
+    if is_identifier(name) { name.to_owned() } else { Value::Text(name.into()).to_string() }
+}
+
+fn spelt_variable(name: &str) -> String {
+    if name.split('.').all(is_identifier) { name.to_owned() } else { spelt(name) }
+}
+
+fn section(page: &mut Page, title: &str, total: usize, rows: impl Iterator<Item = Vec<String>>) {
+    let rows: Vec<_> = rows.take(MOST_ROWS).collect();
+    let hidden = total - rows.len();
+    if total > 0 {
+        page.paragraph(paint(STRONG, title));
+        page.table(rows);
+    }
+    if hidden > 0 {
+        page.line(paint(FAINT, format!("  and {} more", grouped(hidden))));
+    }
+}
+
+pub fn text(trace: &Trace, summary: &Summary) -> Page {
+    let (mut page, order) = (Page::default(), &trace.order);
+    let sizes = [
+        counted(order.width(), "process"),
+        counted(order.event_count(), "event"),
+        counted(trace.message_count, "message"),
+    ];
+    page.line(format!("{}: {}", paint(STRONG, &trace.label), sizes.join(", ")));
+    if trace.skipped_lines > 0 {
+        page.line(paint(
+            FAINT,
+            format!("Left out: {} with text that is in no record.", counted(trace.skipped_lines, "line")),
+        ));
+    }
+    let processes = order
+        .processes()
+        .map(|process| vec![paint(NAME, spelt(trace.name(process))), grouped(order.last_rank(process))]);
+    section(&mut page, "Processes, and their events", order.width(), processes);
+    let variables = summary.variables.iter().map(|variable| {
+        let owners = match variable.processes.len() {
+            all if all == order.width() && all > 1 => "every process".to_owned(),
+            1 | 2 => listed(variable.processes.iter().map(|&process| clip(trace.name(process), 24))),
+            many => counted(many, "process"),
+        };
+        let samples = listed(variable.samples.iter().map(|value| short_value(value)));
+        let samples = format!("{}{}", clip(&samples, 72), if variable.has_more_values { ", …" } else { "" });
+        vec![paint(NAME, spelt_variable(variable.name)), paint(FAINT, owners), samples]
+    });
+    section(&mut page, "Variables", summary.variables.len(), variables);
+    let texts = summary.texts.iter().map(|frequency| match frequency.text.trim() {
+        "" => vec![grouped(frequency.count), paint(FAINT, "no text")],
+        text => vec![grouped(frequency.count), plain(clip(text, 100))],
+    });
+    section(&mut page, "Most frequent events (# is any number)", summary.distinct_texts, texts);
+    if let Some(predicate) = first_predicate(summary) {
+        page.paragraph(format!("{} {}", paint(FAINT, "A predicate to try:"), plain(predicate)));
+    }
+    page
+}
+
+fn first_predicate(summary: &Summary) -> Option<String> {
+    if let Some(flag) = summary
+        .variables
+        .iter()
+        .find(|variable| variable.types == Types::BOOL && variable.processes.len() > 1)
+    {
+        return Some(format!("count(p: p.{}) >= 2", spelt_variable(flag.name)));
+    }
+    let word =
+        summary.texts.first()?.text.split(|next: char| !next.is_alphabetic()).find(|word| word.len() > 2)?;
+    Some(format!("count(p: p.event =~ /{word}/) >= 2"))
+}

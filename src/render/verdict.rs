@@ -1,0 +1,181 @@
+//! One answer as text: the verdict, its evidence, and how it was reached.
+
+use super::evidence;
+use super::page::{FAINT, Page, STRONG, paint, plain, short_value, status_style};
+use crate::budget::Resource;
+use crate::detect::Method;
+use crate::predicate::Sense;
+use crate::query::{Answer, Evidence, Outcome, Question, Status};
+use crate::trace::Trace;
+use crate::words::{clip, counted, grouped};
+
+impl Method {
+    pub fn name(self) -> String {
+        serde_json::json!(self).as_str().unwrap_or_default().to_owned()
+    }
+}
+
+impl Question {
+    pub fn title(&self) -> &'static str {
+        match self {
+            Self::Possibly(..) => "Possibly",
+            Self::Definitely { .. } => "Definitely",
+            Self::Finally(_) => "Finally",
+            Self::Range(_) => "Range",
+            Self::Count(_) => "Cuts",
+        }
+    }
+
+    /// The predicates as they were written, on one line.
+    pub fn wording(&self) -> String {
+        let texts: Vec<_> = self
+            .predicates()
+            .iter()
+            .map(|predicate| predicate.span.as_str().split_whitespace().collect::<Vec<_>>().join(" "))
+            .collect();
+        clip(&texts.join(", "), 200).into_owned()
+    }
+}
+
+pub fn status_word(status: Status) -> &'static str {
+    match status {
+        Status::Holds => "true",
+        Status::Fails => "false",
+        Status::Undecided => "undecided",
+        Status::Error => "error",
+    }
+}
+
+/// The answer in a word or two.
+pub fn brief(answer: &Answer) -> String {
+    match &answer.outcome {
+        Outcome::Count(count) => paint(STRONG, grouped(count)),
+        Outcome::Range(None) => paint(STRONG, "unset in every cut"),
+        Outcome::Range(Some(ends)) => paint(STRONG, format!("{} to {}", ends[0].0, ends[1].0)),
+        _ => paint(status_style(answer.status()), status_word(answer.status())),
+    }
+}
+
+pub fn headline(question: &Question, result: &str) -> String {
+    match question.wording() {
+        wording if wording.is_empty() => format!("{}: {result}", paint(STRONG, question.title())),
+        wording => format!("{}({}): {result}", paint(STRONG, question.title()), plain(wording)),
+    }
+}
+
+/// All but the headline.
+pub fn body(page: &mut Page, trace: &Trace, question: &Question, answer: &Answer) {
+    match &answer.outcome {
+        Outcome::Verdict(_, proof) => {
+            let subject = if matches!(question, Question::Possibly(_, Sense::False)) {
+                "It is false"
+            } else {
+                "It holds"
+            };
+            evidence::write(page, trace, proof, subject);
+        }
+        Outcome::Range(ends) => {
+            for ((value, snapshot), end) in
+                ends.iter().flat_map(|ends| ends.iter()).zip(["least", "greatest"])
+            {
+                evidence::snapshot(
+                    page,
+                    trace,
+                    &format!("It is {end}, {}, in this cut", short_value(value)),
+                    snapshot,
+                );
+            }
+        }
+        Outcome::Undecided(resource) => {
+            let flag = if *resource == Resource::Time {
+                "time ran out; --timeout allows more"
+            } else {
+                "memory ran out; --max-memory allows more"
+            };
+            page.paragraph(format!("The {flag}. {}", ruled_out(question, answer)));
+        }
+        Outcome::Count(_) | Outcome::Error(_) => {}
+    }
+    // Where the evidence is one cut, it shows for itself what was unset there.
+    let is_one_cut = matches!(answer.evidence(), Evidence::Witness(_) | Evidence::Final(_));
+    if !is_one_cut && !matches!(answer.outcome, Outcome::Error(_)) {
+        evidence::unset(page, trace, &answer.unset);
+    }
+}
+
+/// What an undecided search did establish.
+pub fn ruled_out(question: &Question, answer: &Answer) -> String {
+    let work = &answer.work;
+    match question {
+        Question::Definitely { .. } if work.avoided_events > 0 => format!(
+            "Some observation avoids it for the first {} of the {} that matter.",
+            grouped(work.avoided_events),
+            counted(work.reduced_events, "event")
+        ),
+        Question::Possibly(..) if work.parts > 1 => {
+            format!(
+                "It is ruled out for {} of its {}.",
+                grouped(work.parts_settled),
+                counted(work.parts, "alternative")
+            )
+        }
+        Question::Possibly(..) if work.boxes > 0 => {
+            format!("It holds in none of the {} examined.", counted(work.boxes as usize, "box"))
+        }
+        _ => "Nothing is ruled out.".to_owned(),
+    }
+}
+
+pub fn method(page: &mut Page, answer: &Answer) {
+    if matches!(answer.outcome, Outcome::Verdict(..) | Outcome::Range(_)) {
+        page.paragraph(paint(FAINT, format!("Method: {}", answer.work.method.name())));
+    }
+}
+
+/// `--explain`. `uses_index` is `None` with no keys.
+pub fn explanation(page: &mut Page, trace: &Trace, answer: &Answer, uses_index: Option<bool>) {
+    let (work, order) = (&answer.work, &trace.order);
+    let plan = match work.method {
+        Method::Direct => "evaluate it in the first or last cut, or find it constant",
+        Method::Conjunction => "advance one queue of intervals for each conjunct",
+        Method::Boxes => "bisect the lattice into boxes until each is decided",
+        Method::MinCut => "find the cut where the sum is extreme, as a minimum cut",
+        Method::Reachability => "search for an observation that avoids it",
+        Method::LocalProof => {
+            "search for an observation that avoids it, and prove locally what stops the search"
+        }
+        Method::Automaton => "search the cuts together with what the formula still requires",
+        Method::Enumerate => "visit every cut of the reduced lattice",
+    };
+    let size = |processes, events| format!("{}, {}", counted(processes, "process"), counted(events, "event"));
+    let mut rows = vec![
+        ("method", format!("{}: {plan}", work.method.name())),
+        ("log", size(order.width(), order.event_count())),
+    ];
+    rows.extend(
+        (work.reduced_processes > 0)
+            .then(|| ("reduced to", size(work.reduced_processes, work.reduced_events))),
+    );
+    rows.extend((work.parts > 1).then(|| ("split into", counted(work.parts, "part"))));
+    let counts = [
+        ("boxes", work.boxes),
+        ("minimum cuts", work.min_cuts),
+        ("cuts visited", work.cuts_visited),
+        ("orderings learnt", work.orderings_learnt),
+    ];
+    rows.extend(
+        counts.into_iter().filter(|&(_, count)| count > 0).map(|(name, count)| (name, grouped(count))),
+    );
+    rows.extend(uses_index.map(|used| ("key index", key_index(used).to_owned())));
+    rows.push(("time", format!("{:.1?}, after reading the log", answer.elapsed)));
+    page.paragraph(paint(STRONG, "Plan and work"));
+    page.table(rows.into_iter().map(|(name, value)| vec![paint(FAINT, name), value]));
+}
+
+pub fn key_index(is_used: bool) -> &'static str {
+    if is_used {
+        "used; each key costs only the events that mention it"
+    } else {
+        "not usable, so each key reads the whole log; it serves keys that stand alone on one side of == or != or in a ${…}"
+    }
+}

@@ -1,0 +1,273 @@
+//! Reads a spec file.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use crate::input::{Fields, Format, Mapping, Options};
+use crate::predicate::{Grammar, KeySource, Predicate, Sense, Span, Vocabulary};
+use crate::problem::Problem;
+use crate::query::Question;
+use crate::toml_file::TomlFile;
+use crate::trace::{Initial, Rules, TimeUnit, Value};
+
+type Written = Spanned<String>;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct RawSpec {
+    #[serde(default)]
+    logs: OneOrMany,
+    #[serde(default)]
+    each: bool,
+    #[serde(default)]
+    input: RawInput,
+    #[serde(default)]
+    init: BTreeMap<String, serde_json::Value>,
+    #[serde(default, rename = "let")]
+    lets: BTreeMap<String, Written>,
+    #[serde(default)]
+    check: Vec<Spanned<RawCheck>>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a string or a list of strings")]
+enum OneOrMany {
+    One(String),
+    Many(Vec<String>),
+}
+
+impl Default for OneOrMany {
+    fn default() -> Self {
+        Self::Many(Vec::new())
+    }
+}
+
+impl OneOrMany {
+    fn into_vec(self) -> Vec<String> {
+        match self {
+            Self::One(only) => vec![only],
+            Self::Many(all) => all,
+        }
+    }
+}
+
+/// A flag that takes `NAME=VALUE` several times, as a table or as the flag's own strings.
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a table, or a list of \"NAME=VALUE\" strings")]
+enum Assignments {
+    Table(BTreeMap<String, serde_json::Value>),
+    Strings(OneOrMany),
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+struct RawInput {
+    format: Option<Format>,
+    regex: Option<String>,
+    delimiter: Option<String>,
+    field: Option<Spanned<Assignments>>,
+    init: Option<Spanned<Assignments>>,
+    each: bool,
+    execution: Option<toml::Value>,
+    strict: bool,
+    repair: bool,
+    skew: Option<Written>,
+    #[serde(alias = "time_unit")]
+    time_unit: Option<TimeUnit>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct RawCheck {
+    name: String,
+    never: Option<Written>,
+    always: Option<Written>,
+    possibly: Option<Written>,
+    definitely: Option<Written>,
+    finally: Option<Written>,
+    #[serde(default, rename = "for")]
+    keys: BTreeMap<String, Written>,
+    #[serde(default)]
+    allow_unmatched: bool,
+    #[serde(default)]
+    open_ended: bool,
+}
+
+pub struct Spec {
+    pub path: PathBuf,
+    logs: Vec<String>,
+    pub options: Options,
+    pub checks: Vec<Check>,
+}
+
+pub struct Check {
+    pub name: String,
+    pub line: usize,
+    /// The key that states it: `never`, `finally` and so on.
+    pub kind: &'static str,
+    /// A predicate that does not parse fails its own check, and the others still run.
+    pub question: Result<Question, Problem>,
+    /// Whether the check passes when the answer is false.
+    pub is_negated: bool,
+    pub keys: Vec<KeySource>,
+    pub allow_unmatched: bool,
+}
+
+impl Spec {
+    pub fn read(path: &Path) -> Result<Self, Problem> {
+        let file = TomlFile::read(path)?;
+        let raw: RawSpec = file.parse()?;
+        if raw.check.is_empty() {
+            return Err(Problem::new(format!("{} has no check", path.display())).help(
+                "add a [[check]] table with a name and one of never, always, possibly, definitely or finally",
+            ));
+        }
+        let lets: BTreeMap<_, _> =
+            raw.lets.iter().map(|(name, text)| (name.clone(), file.text(text))).collect();
+        let mut checks: Vec<Check> = Vec::new();
+        for check in raw.check {
+            if checks.iter().any(|other| other.name == check.get_ref().name) {
+                return Err(
+                    file.problem(check.span(), format!("two checks are called `{}`", check.get_ref().name))
+                );
+            }
+            checks.push(read_check(&file, path, check, Vocabulary { keys: Vec::new(), lets: lets.clone() })?);
+        }
+        let mut options = raw.input.into_options(&file)?;
+        options.each |= raw.each;
+        options.initials.extend(initials(raw.init));
+        Ok(Self { path: path.to_owned(), logs: raw.logs.into_vec(), options, checks })
+    }
+
+    /// The files and folders that `logs` matches.
+    pub fn logs(&self) -> Result<Vec<PathBuf>, Problem> {
+        if self.logs.is_empty() {
+            return Err(Problem::new(format!("{} names no logs", self.path.display()))
+                .help("pass them after the spec, or add logs = [\"logs/*.jsonl\"] at its top"));
+        }
+        let folder = self.path.parent().unwrap_or(Path::new(""));
+        let escaped = PathBuf::from(glob::Pattern::escape(&folder.to_string_lossy()));
+        let mut paths: Vec<PathBuf> = Vec::new();
+        for pattern in &self.logs {
+            let problem = |reason: &dyn std::fmt::Display| {
+                Problem::new(format!("{}: `{pattern}` in `logs` {reason}", self.path.display()))
+            };
+            let visible =
+                glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
+            let matches = glob::glob_with(&escaped.join(pattern).to_string_lossy(), visible)
+                .map_err(|error| problem(&format!("is invalid: {error}")))?;
+            let mut matches: Vec<_> = matches
+                .collect::<Result<_, _>>()
+                .map_err(|error| problem(&format!("cannot be listed: {error}")))?;
+            if matches.is_empty() {
+                return Err(problem(&"matches nothing").help("patterns are relative to the spec file"));
+            }
+            matches.retain(|path| *path != self.path && !paths.contains(path));
+            matches.sort_by(|a, b| crate::words::natural_order(&a.to_string_lossy(), &b.to_string_lossy()));
+            paths.extend(matches);
+        }
+        Ok(paths)
+    }
+}
+
+fn initials(table: BTreeMap<String, serde_json::Value>) -> Vec<Initial> {
+    let mut initials = Vec::new();
+    for (name, value) in table {
+        match value {
+            // TOML reads `details.state = 1` as a nested table.
+            serde_json::Value::Object(members) => {
+                initials.extend(self::initials(
+                    members.into_iter().map(|(key, value)| (format!("{name}.{key}"), value)).collect(),
+                ));
+            }
+            value => initials.push(Initial { name, value: Value::from_json(&value) }),
+        }
+    }
+    initials
+}
+
+impl RawInput {
+    fn into_options(self, file: &TomlFile) -> Result<Options, Problem> {
+        fn parse<T: std::str::FromStr<Err = &'static str>>(
+            file: &TomlFile,
+            raw: Option<Spanned<Assignments>>,
+            spell: fn(&serde_json::Value) -> String,
+        ) -> Result<Vec<T>, Problem> {
+            let Some(raw) = raw else { return Ok(Vec::new()) };
+            let place = raw.span();
+            let strings = match raw.into_inner() {
+                Assignments::Table(table) => {
+                    table.iter().map(|(name, value)| format!("{name}={}", spell(value))).collect()
+                }
+                Assignments::Strings(strings) => strings.into_vec(),
+            };
+            strings
+                .iter()
+                .map(|text| text.parse().map_err(|reason| file.problem(place.clone(), reason)))
+                .collect()
+        }
+        let fields: Vec<Mapping> =
+            parse(file, self.field, |value| Value::from_json(value).spelling().to_string())?;
+        let skew = self
+            .skew
+            .map(|skew| skew.get_ref().parse().map_err(|reason| file.problem(skew.span(), reason)))
+            .transpose()?;
+        Ok(Options {
+            format: self.format,
+            regex: self.regex,
+            delimiter: self.delimiter,
+            fields: Fields(fields),
+            each: self.each,
+            execution: self
+                .execution
+                .map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned)),
+            initials: parse(file, self.init, ToString::to_string)?,
+            strict: self.strict,
+            rules: Rules { repair: self.repair, skew, time_unit: self.time_unit },
+        })
+    }
+}
+
+fn read_check(
+    file: &TomlFile,
+    spec: &Path,
+    raw: Spanned<RawCheck>,
+    mut vocabulary: Vocabulary,
+) -> Result<Check, Problem> {
+    let (place, raw) = (raw.span(), raw.into_inner());
+    let keys = raw.keys.iter().map(|(name, source)| KeySource::new(name, Span::whole(&file.text(source))));
+    let keys: Vec<_> = keys.collect::<Result<_, _>>()?;
+    vocabulary.keys = KeySource::names(&keys)?;
+    let predicate = |text: &Written| Predicate::parse(&file.text(text), Grammar::Predicate, &vocabulary);
+    let possibly =
+        |text: &Written, sense| predicate(text).map(|predicate| Question::Possibly(predicate, sense));
+    let definitely = |predicate| Question::Definitely { predicate, open_ended: raw.open_ended };
+    let stated = [
+        ("never", raw.never.as_ref().map(|text| possibly(text, Sense::True))),
+        ("always", raw.always.as_ref().map(|text| possibly(text, Sense::False))),
+        ("possibly", raw.possibly.as_ref().map(|text| possibly(text, Sense::True))),
+        ("definitely", raw.definitely.as_ref().map(|text| predicate(text).map(definitely))),
+        ("finally", raw.finally.as_ref().map(|text| predicate(text).map(Question::Finally))),
+    ];
+    let kinds = stated.each_ref().map(|(kind, _)| *kind).join(", ");
+    let mut stated = stated.into_iter().filter_map(|(kind, question)| Some((kind, question?)));
+    let (Some((kind, question)), None) = (stated.next(), stated.next()) else {
+        return Err(file.problem(place, format!("the check `{}` needs exactly one of {kinds}", raw.name)));
+    };
+    if raw.open_ended && raw.definitely.is_none() {
+        return Err(file.problem(place, "`open_ended` goes only with `definitely`"));
+    }
+    let is_negated = raw.never.is_some() || raw.always.is_some();
+    Ok(Check {
+        name: raw.name,
+        line: file.line(&place),
+        kind,
+        question,
+        is_negated,
+        keys,
+        allow_unmatched: raw.allow_unmatched,
+    })
+}

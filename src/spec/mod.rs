@@ -1,0 +1,7 @@
+//! Spec files: named checks on a set of logs.
+
+mod file;
+mod run;
+
+pub use file::{Check, Spec};
+pub use run::{Checked, Finding, Verdicts, check_all};

@@ -1,0 +1,54 @@
+//! A TOML file that users write, with errors that point into it.
+
+use std::io::Read;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+use toml::Spanned;
+
+use crate::input::Source;
+use crate::limits;
+use crate::predicate::Text;
+use crate::problem::{Excerpt, Problem};
+
+pub struct TomlFile {
+    name: String,
+    content: String,
+}
+
+impl TomlFile {
+    pub fn read(path: &Path) -> Result<Self, Problem> {
+        let (source, mut content) = (Source::file(path.to_owned(), false), String::new());
+        source
+            .open()?
+            .take(limits::DOCUMENT_BYTES as u64)
+            .read_to_string(&mut content)
+            .map_err(|error| source.unreadable(&error))?;
+        Ok(Self { name: source.name.to_string(), content })
+    }
+
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T, Problem> {
+        toml::from_str(&self.content)
+            .map_err(|error| self.problem(error.span().unwrap_or(0..0), error.message()))
+    }
+
+    pub fn problem(&self, place: Range<usize>, message: impl std::fmt::Display) -> Problem {
+        Problem::new(message).at(Excerpt::part(&self.name, 1, &self.content, place, ""))
+    }
+
+    pub fn line(&self, place: &Range<usize>) -> usize {
+        1 + self.content[..place.start].matches('\n').count()
+    }
+
+    /// A string of the file, as a text to parse.
+    pub fn text(&self, string: &Spanned<String>) -> Arc<Text> {
+        // TOML drops the line break that directly follows a triple quote.
+        let raw = &self.content[string.span()];
+        let starts_below =
+            (raw.starts_with("'''") || raw.starts_with("\"\"\"")) && raw[3..].starts_with(['\r', '\n']);
+        let first_line = self.line(&string.span()) + usize::from(starts_below);
+        Arc::new(Text { source: self.name.clone(), first_line, content: string.get_ref().clone() })
+    }
+}

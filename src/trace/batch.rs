@@ -1,0 +1,95 @@
+//! Records as a reader hands them over: parsed, but not yet checked against each other.
+
+use std::hash::BuildHasher;
+use std::ops::Range;
+
+use arcstr::ArcStr;
+use foldhash::fast::FixedState;
+
+use super::{Names, Origin, Value, VariableId, Variables, Write};
+
+/// One entry of a logged clock. `process` is a number in the batch's `processes`.
+#[derive(Clone, Copy, Debug)]
+pub struct Tick {
+    pub process: u32,
+    pub counter: u64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Record {
+    pub process: u32,
+    /// The nonzero entries of its clock, in the batch's `ticks`; `None` if it has no clock.
+    pub ticks: Option<Range<u32>>,
+    pub writes: Range<u32>,
+    pub text: ArcStr,
+    pub origin: Origin,
+}
+
+/// Consecutive records of one execution. A reader adds ticks and writes, then closes the record.
+#[derive(Clone, Debug, Default)]
+pub struct Batch {
+    pub processes: Names,
+    pub variables: Variables,
+    pub records: Vec<Record>,
+    pub ticks: Vec<Tick>,
+    pub writes: Vec<Write>,
+    closed_ticks: u32,
+    closed_writes: u32,
+    recent_texts: Vec<ArcStr>,
+}
+
+impl Batch {
+    #[inline]
+    pub fn tick(&mut self, process: u32, counter: u64) {
+        if counter > 0 {
+            self.ticks.push(Tick { process, counter });
+        }
+    }
+
+    #[inline]
+    pub fn write(&mut self, variable: VariableId, value: Value) {
+        self.writes.push(Write { variable, value });
+    }
+
+    pub fn write_named(&mut self, name: &str, value: Value) {
+        let variable = self.variables.id(name);
+        self.write(variable, value);
+    }
+
+    /// Logs repeat their texts, so a recent equal one is shared instead of stored again.
+    pub fn text(&mut self, text: &str) -> ArcStr {
+        const REMEMBERED: usize = 256;
+        self.recent_texts.resize(REMEMBERED, ArcStr::new());
+        let recent = &mut self.recent_texts[FixedState::default().hash_one(text) as usize % REMEMBERED];
+        if recent.as_str() != text {
+            *recent = text.into();
+        }
+        recent.clone()
+    }
+
+    pub fn captured(&mut self, text: &str) -> Value {
+        Value::typed(text).unwrap_or_else(|| Value::Text(self.text(text)))
+    }
+
+    /// The ticks of the record being read.
+    pub fn open_ticks(&self) -> &[Tick] {
+        &self.ticks[self.closed_ticks as usize..]
+    }
+
+    pub fn open_writes(&self) -> &[Write] {
+        &self.writes[self.closed_writes as usize..]
+    }
+
+    pub fn close(&mut self, process: u32, has_clock: bool, text: ArcStr, origin: Origin) {
+        let ticks = self.closed_ticks..self.ticks.len() as u32;
+        let writes = self.closed_writes..self.writes.len() as u32;
+        (self.closed_ticks, self.closed_writes) = (ticks.end, writes.end);
+        self.records.push(Record { process, ticks: has_clock.then_some(ticks), writes, text, origin });
+    }
+
+    /// Forgets the record being read.
+    pub fn abandon(&mut self) {
+        self.ticks.truncate(self.closed_ticks as usize);
+        self.writes.truncate(self.closed_writes as usize);
+    }
+}

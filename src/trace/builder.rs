@@ -1,0 +1,192 @@
+//! Gathers batches of records, and validates them into a trace.
+
+use rayon::prelude::*;
+
+use super::lane::{Lane, Stamps};
+use super::ranks::{Column, Ranking};
+use super::validate::{self, Flaw};
+use super::{
+    Batch, Blemish, Entry, Fault, Names, Nanoseconds, Order, Origin, Rank, TimeUnit, Trace, Variables,
+    Warnings, Write, closure, message_ids, skew,
+};
+use crate::limits;
+use crate::words::{counted, grouped, natural_order};
+
+/// How the order is to be derived from the records.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Rules {
+    pub repair: bool,
+    pub skew: Option<Nanoseconds>,
+    pub time_unit: Option<TimeUnit>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Builder {
+    /// Every name seen, as a record's process or in a clock. Each has a lane.
+    names: Names,
+    lanes: Vec<Lane>,
+    variables: Variables,
+    stamps: Stamps,
+    records: usize,
+    /// An estimate of the memory held, without the clocks.
+    bytes: usize,
+    pub warnings: Warnings,
+    pub skipped_lines: usize,
+}
+
+impl Builder {
+    pub fn absorb(&mut self, batch: Batch) -> Result<(), Fault> {
+        let Some(first) = batch.records.first() else { return Ok(()) };
+        let positions: Vec<_> =
+            batch.processes.list().iter().map(|name| self.names.number(name) as usize).collect();
+        self.check_size(&batch, first.origin)?;
+        let width = self.names.list().len();
+        self.lanes.extend(self.names.list()[self.lanes.len()..].iter().cloned().map(Lane::new));
+        let variables = self.variables.adopt(&batch.variables);
+        let mut writes = batch.writes.into_iter();
+        for record in batch.records {
+            let position = positions[record.process as usize];
+            let lane = &mut self.lanes[position];
+            let first_write = lane.process.writes.len() as u32;
+            let renamed = |write: Write| Write { variable: variables[write.variable.index()], ..write };
+            lane.process.writes.extend(writes.by_ref().take(record.writes.len()).map(renamed));
+            let writes = first_write..lane.process.writes.len() as u32;
+            let mut entry = Entry { counter: 0, text: record.text, origin: record.origin, writes };
+            match record.ticks {
+                None => lane.clockless.push(entry),
+                Some(ticks) if ticks.is_empty() => lane.initials.push(entry),
+                Some(ticks) => {
+                    if lane.stride < width {
+                        lane.widen(width.max(lane.stride * 5 / 4));
+                    }
+                    let start = lane.rows.len();
+                    lane.rows.resize(start + lane.stride, 0);
+                    let row = &mut lane.rows[start..];
+                    let mut overwritten = 0;
+                    for tick in &batch.ticks[ticks.start as usize..ticks.end as usize] {
+                        let stamp = self.stamps.pack(tick.counter);
+                        overwritten |= std::mem::replace(&mut row[positions[tick.process as usize]], stamp);
+                    }
+                    entry.counter = self.stamps.unpack(row[position]);
+                    if entry.counter == 0 || overwritten != 0 {
+                        return Err(bad_clock(&lane.process.name, &entry));
+                    }
+                    lane.process.entries.push(entry);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn check_size(&mut self, batch: &Batch, origin: Origin) -> Result<(), Fault> {
+        let width = self.names.list().len();
+        self.records += batch.records.len();
+        self.bytes +=
+            batch.records.iter().map(|record| size_of::<Entry>() + record.text.len()).sum::<usize>();
+        self.bytes +=
+            batch.writes.iter().map(|write| size_of::<Write>() + write.value.text_len()).sum::<usize>();
+        let excess = if width > limits::PROCESSES {
+            format!("the log names more than {} processes", grouped(limits::PROCESSES))
+        } else if self.bytes + self.records * width * size_of::<Rank>() > limits::EXECUTION_BYTES {
+            format!("the execution needs more than {} GiB of memory", limits::EXECUTION_BYTES >> 30)
+        } else {
+            return Ok(());
+        };
+        Err(Fault::new(excess).at(origin, "", "the limit is passed soon after this line"))
+    }
+
+    /// The trace has no label or files yet.
+    pub fn finish(mut self, rules: Rules, warnings: &mut Warnings) -> Result<Trace, Fault> {
+        warnings.merge(std::mem::take(&mut self.warnings));
+        let clocked = self.lanes.iter().any(Lane::has_events);
+        for lane in &mut self.lanes {
+            if !clocked {
+                let numbered =
+                    lane.clockless.drain(..).zip(1..).map(|(entry, counter)| Entry { counter, ..entry });
+                lane.process.entries.extend(numbered);
+            } else if let Some(first) = lane.clockless.first() {
+                warnings.add_many(Blemish::NoClock, lane.clockless.len(), || {
+                    Fault::no_clock(first.origin, &first.text)
+                });
+            }
+        }
+        if !self.lanes.iter().any(Lane::has_events) {
+            return Err(Fault::new("there are no events"));
+        }
+        each_lane(&mut self.lanes, warnings, |lane, warnings| lane.sort(&self.stamps, warnings))?;
+
+        let (mut logged, strangers): (Vec<_>, Vec<_>) = (0..self.lanes.len()).partition(|&position| {
+            self.lanes[position].has_events() || !self.lanes[position].initials.is_empty()
+        });
+        logged.sort_by(|&a, &b| natural_order(&self.names.list()[a], &self.names.list()[b]));
+        let columns: Vec<_> = logged.iter().map(|&at| Column::new(at, &self.lanes[at].process)).collect();
+        let mut unplaced: Vec<_> = self.lanes.into_iter().map(Some).collect();
+        let mut lanes: Vec<_> = logged.iter().filter_map(|&position| unplaced[position].take()).collect();
+        let order = if clocked {
+            let (names, stamps) = (&self.names, &self.stamps);
+            let ranking =
+                Ranking { columns: &columns, strangers: &strangers, names, stamps, repair: rules.repair };
+            each_lane(&mut lanes, warnings, |lane, warnings| ranking.apply(lane, warnings))?;
+            Order::new(lanes.iter_mut().map(|lane| std::mem::take(&mut lane.rows)).collect())
+        } else {
+            Order::unrelated(
+                &lanes.iter().map(|lane| lane.process.entries.len() as Rank - 1).collect::<Vec<_>>(),
+            )
+        };
+        let mut trace = Trace {
+            label: String::new(),
+            provenance: super::Provenance::default(),
+            files: Vec::new(),
+            processes: lanes.into_iter().map(|lane| lane.process).collect(),
+            variables: self.variables,
+            order,
+            message_count: 0,
+            skipped_lines: self.skipped_lines,
+        };
+        if !clocked {
+            message_ids::connect(&mut trace, rules.skew.is_some(), warnings)?;
+        }
+        settle_order(&mut trace, rules, warnings)?;
+        Ok(trace)
+    }
+}
+
+/// Validates the clocks, and applies the rules that change them.
+fn settle_order(trace: &mut Trace, rules: Rules, warnings: &mut Warnings) -> Result<(), Fault> {
+    let mut checked = validate::check(&trace.order);
+    if let (Err(flaw @ Flaw::Forgets { .. }), true) = (checked, rules.repair) {
+        let example = flaw.describe(trace);
+        let repaired = closure::close(&mut trace.order).map_err(|flaw| flaw.describe(trace))?;
+        let message = format!("repaired {}; for one, {}", counted(repaired, "clock"), example.message);
+        warnings.add(Blemish::Repaired, || Fault { message, help: None, ..example });
+        checked = validate::check(&trace.order);
+    }
+    if let (Ok(_), Some(skew)) = (checked, rules.skew) {
+        skew::impose(trace, skew, rules.time_unit, warnings)?;
+        checked = validate::check(&trace.order);
+    }
+    trace.message_count = checked.map_err(|flaw| flaw.describe(trace))?;
+    Ok(())
+}
+
+/// Works on the lanes in parallel, and reports in their order.
+fn each_lane(
+    lanes: &mut [Lane],
+    warnings: &mut Warnings,
+    work: impl Fn(&mut Lane, &mut Warnings) -> Result<(), Fault> + Sync,
+) -> Result<(), Fault> {
+    let work_alone = |lane: &mut Lane| {
+        let mut warnings = Warnings::default();
+        work(lane, &mut warnings).map(|()| warnings)
+    };
+    let results: Vec<_> = lanes.par_iter_mut().map(work_alone).collect();
+    results.into_iter().try_for_each(|result| result.map(|found| warnings.merge(found)))
+}
+
+fn bad_clock(process: &str, entry: &Entry) -> Fault {
+    let fault = match entry.counter {
+        0 => Fault::missing_own_entry(process),
+        _ => Fault::new(format!("a clock of `{process}` names one process twice")),
+    };
+    fault.at(entry.origin, &entry.text, "this record")
+}

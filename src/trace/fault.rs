@@ -1,0 +1,95 @@
+//! What can be wrong with a log. The loader adds the text of the lines that a fault names.
+
+use std::fmt::Display;
+
+use super::Origin;
+
+/// Something that a log can be read in spite of, with a warning.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Blemish {
+    Repeated,
+    CutOff,
+    NoClock,
+    NoSend,
+    NoTime,
+    NoOrder,
+    StrayClock,
+    UnknownProcess,
+    UnloggedEvent,
+    Repaired,
+}
+
+#[derive(Clone, Debug)]
+pub struct Fault {
+    pub message: String,
+    pub help: Option<String>,
+    pub marks: Vec<Mark>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Mark {
+    pub origin: Origin,
+    pub label: String,
+    /// Stands in for the line where that cannot be read again, as from a pipe.
+    pub paraphrase: String,
+}
+
+impl Fault {
+    pub fn new(message: impl Display) -> Self {
+        Self { message: message.to_string(), help: None, marks: Vec::new() }
+    }
+
+    pub fn help(self, help: impl Display) -> Self {
+        Self { help: Some(help.to_string()), ..self }
+    }
+
+    pub fn at(mut self, origin: Origin, paraphrase: &str, label: impl Display) -> Self {
+        let paraphrase = crate::words::clip(paraphrase, 200).into_owned();
+        self.marks.push(Mark { origin, label: label.to_string(), paraphrase });
+        self
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Warning {
+    pub blemish: Blemish,
+    pub first: Fault,
+    pub count: usize,
+}
+
+/// The first fault of each kind, and how many there were.
+#[derive(Clone, Debug, Default)]
+pub struct Warnings(pub Vec<Warning>);
+
+impl Warnings {
+    pub fn add(&mut self, blemish: Blemish, fault: impl FnOnce() -> Fault) {
+        self.add_many(blemish, 1, fault);
+    }
+
+    pub fn add_many(&mut self, blemish: Blemish, count: usize, first: impl FnOnce() -> Fault) {
+        match self.0.iter_mut().find(|known| known.blemish == blemish) {
+            Some(known) => known.count += count,
+            None => self.0.push(Warning { blemish, first: first(), count }),
+        }
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        for Warning { blemish, first, count } in other.0 {
+            self.add_many(blemish, count, || first);
+        }
+    }
+}
+
+/// Faults that more than one part of the program finds.
+impl Fault {
+    pub fn no_clock(origin: Origin, paraphrase: &str) -> Self {
+        Self::new("a record has no clock, though others do; it is left out")
+            .at(origin, paraphrase, "no clock")
+    }
+
+    pub fn missing_own_entry(process: &str) -> Self {
+        Self::new(format!("an event of `{process}` is missing from its own clock")).help(format!(
+            "each event raises its process's own entry, so the clock needs \"{process}\" above 0"
+        ))
+    }
+}

@@ -1,0 +1,137 @@
+//! The records of one process while a log is being read, and their sorting by counter.
+
+use super::{Blemish, Entry, Fault, Process, Warnings, Write};
+
+/// Logged counters in 32 bits. The rare ones that do not fit are stored here and referred to by index.
+#[derive(Clone, Debug, Default)]
+pub struct Stamps(Vec<u64>);
+
+impl Stamps {
+    const FIRST_INDEX: u32 = 1 << 31;
+
+    #[inline]
+    pub fn pack(&mut self, counter: u64) -> u32 {
+        if counter < Self::FIRST_INDEX.into() {
+            return counter as u32;
+        }
+        self.0.push(counter);
+        Self::FIRST_INDEX + (self.0.len() - 1) as u32
+    }
+
+    #[inline]
+    pub fn unpack(&self, stamp: u32) -> u64 {
+        stamp.checked_sub(Self::FIRST_INDEX).map_or(stamp.into(), |index| self.0[index as usize])
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Lane {
+    /// Entry 0 is kept for the initial state; the rest are in the order read.
+    pub process: Process,
+    /// A row of stamps for each entry, with a column for each name in the order first seen.
+    pub rows: Vec<u32>,
+    pub stride: usize,
+    /// Records whose clock is all zeros.
+    pub initials: Vec<Entry>,
+    pub clockless: Vec<Entry>,
+}
+
+impl Lane {
+    pub fn new(name: arcstr::ArcStr) -> Self {
+        let process = Process { name, entries: vec![Entry::default()], writes: Vec::new() };
+        Self { process, rows: Vec::new(), stride: 0, initials: Vec::new(), clockless: Vec::new() }
+    }
+
+    pub fn has_events(&self) -> bool {
+        self.process.entries.len() > 1
+    }
+
+    /// Makes the rows `stride` wide.
+    pub fn widen(&mut self, stride: usize) {
+        let mut rows = vec![0; self.process.entries.len() * stride];
+        for (old, new) in self.rows.chunks(self.stride.max(1)).zip(rows.chunks_mut(stride)) {
+            new[..old.len()].copy_from_slice(old);
+        }
+        (self.rows, self.stride) = (rows, stride);
+    }
+
+    fn row(&self, index: usize) -> &[u32] {
+        &self.rows[index * self.stride..][..self.stride]
+    }
+
+    /// Puts the entries in counter order, without the ones that repeat another.
+    pub fn sort(&mut self, stamps: &Stamps, warnings: &mut Warnings) -> Result<(), Fault> {
+        if let Some((first, repeats)) = self.initials.split_first() {
+            repeats.iter().try_for_each(|repeat| self.expect_repeat(first, repeat, true, warnings))?;
+            self.process.entries[0] = Entry { text: arcstr::ArcStr::new(), ..first.clone() };
+        }
+        let entries = &self.process.entries;
+        if entries.is_sorted_by(|a, b| a.counter < b.counter) {
+            return Ok(());
+        }
+        let mut by_counter: Vec<usize> = (0..entries.len()).collect();
+        by_counter.sort_by_key(|&index| entries[index].counter);
+        let clock = |index| self.row(index).iter().map(|&stamp| stamps.unpack(stamp));
+        let mut kept = Vec::with_capacity(entries.len());
+        for alike in by_counter.chunk_by(|&a, &b| entries[a].counter == entries[b].counter) {
+            for &repeat in &alike[1..] {
+                let same_clock = clock(alike[0]).eq(clock(repeat));
+                self.expect_repeat(&entries[alike[0]], &entries[repeat], same_clock, warnings)?;
+            }
+            kept.push(alike[0]);
+        }
+        self.rows = kept.iter().flat_map(|&index| self.row(index)).copied().collect();
+        self.process.entries = kept.iter().map(|&index| entries[index].clone()).collect();
+        Ok(())
+    }
+
+    fn expect_repeat(
+        &self,
+        first: &Entry,
+        second: &Entry,
+        same_clock: bool,
+        warnings: &mut Warnings,
+    ) -> Result<(), Fault> {
+        let process = &self.process;
+        let sorted_writes = |entry| {
+            let mut writes: Vec<&Write> = process.writes_of(entry).iter().collect();
+            writes.sort_by_key(|write| write.variable);
+            writes
+        };
+        let both = |fault, label| process.mark(process.mark(fault, first, "first here"), second, label);
+        let name = match first.counter {
+            0 => format!("the initial state of {}", process.name),
+            counter => format!("{}:{counter}", process.name),
+        };
+        if same_clock && first.text == second.text && sorted_writes(first) == sorted_writes(second) {
+            let message = format!("the record of {name} is repeated; it is read once");
+            warnings.add(Blemish::Repeated, || both(Fault::new(message), "and again here"));
+            return Ok(());
+        }
+        let fault =
+            both(Fault::new(format!("two different records claim to be {name}")), "and differently here");
+        Err(match self.restart().or((first.counter == 0).then_some(second)) {
+            Some(restart) => {
+                let fault = fault.help(format!(
+                    "{} seems to restart at line {}; put a line such as `=== run 2 ===` between runs of a text \
+                     log, or pass each run's files separately with --each",
+                    process.name, restart.origin.line
+                ));
+                if restart.origin == second.origin {
+                    fault
+                } else {
+                    process.mark(fault, restart, "the likely restart")
+                }
+            }
+            None => fault.help("each event needs its own counter; if these are separate runs, use --each"),
+        })
+    }
+
+    /// Where the counter falls back to where it began.
+    fn restart(&self) -> Option<&Entry> {
+        let events = &self.process.entries[1..];
+        let starts_again =
+            |pair: &&[Entry]| pair[1].counter <= events[0].counter && pair[1].counter < pair[0].counter;
+        events.windows(2).find(starts_again).map(|pair| &pair[1])
+    }
+}

@@ -1,0 +1,191 @@
+//! One execution: its processes, their events and variables, and the order between the events.
+
+mod batch;
+mod builder;
+mod catalog;
+mod closure;
+mod fault;
+mod graph;
+mod lane;
+mod message_ids;
+mod names;
+mod order;
+mod ranks;
+mod skew;
+mod time;
+mod validate;
+mod value;
+
+use std::ops::Range;
+
+use arcstr::ArcStr;
+
+pub use batch::{Batch, Record};
+pub use builder::{Builder, Rules};
+pub use catalog::{Catalog, Initial};
+pub use fault::{Blemish, Fault, Warnings};
+pub use graph::{Graph, Link, Stretch};
+pub use names::{Names, VariableId, Variables};
+pub use order::{Cut, EventId, Message, Order, Precedence, ProcessId, Rank, first_failing, within};
+pub use time::{Nanoseconds, TimeUnit, Times};
+pub use value::{Types, Value};
+
+use crate::problem::Problem;
+use crate::words::{listed, nearest};
+
+/// Where a record was read: a file of the trace's `files`, and a line from 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Origin {
+    pub file: u32,
+    pub line: u32,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Write {
+    pub variable: VariableId,
+    pub value: Value,
+}
+
+/// What was logged for one event or initial state.
+#[derive(Clone, Debug, Default)]
+pub struct Entry {
+    pub counter: u64,
+    pub text: ArcStr,
+    /// Line 0 for an initial state that no record gives.
+    pub origin: Origin,
+    writes: Range<u32>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Process {
+    pub name: ArcStr,
+    /// By rank.
+    pub entries: Vec<Entry>,
+    writes: Vec<Write>,
+}
+
+impl Process {
+    #[inline]
+    pub fn writes_of(&self, entry: &Entry) -> &[Write] {
+        &self.writes[entry.writes.start as usize..entry.writes.end as usize]
+    }
+
+    /// The value that one record wrote to `variable`.
+    pub fn written(&self, entry: &Entry, variable: VariableId) -> Option<&Value> {
+        self.writes_of(entry).iter().rev().find(|write| write.variable == variable).map(|write| &write.value)
+    }
+
+    pub fn all_writes(&self) -> impl Iterator<Item = &Write> {
+        self.entries.iter().flat_map(|entry| self.writes_of(entry))
+    }
+}
+
+/// How to pick an execution out again from among several.
+#[derive(Clone, Debug, Default)]
+pub struct Provenance {
+    /// Its own argument, under `--each`.
+    pub path: Option<String>,
+    /// Its number for `--execution`, if its log holds several.
+    pub number: Option<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Trace {
+    /// The path or label that names this execution.
+    pub label: String,
+    pub provenance: Provenance,
+    pub files: Vec<ArcStr>,
+    /// By name, in natural order.
+    pub processes: Vec<Process>,
+    pub variables: Variables,
+    pub order: Order,
+    pub message_count: usize,
+    /// Lines of a text log that belong to no record.
+    pub skipped_lines: usize,
+}
+
+impl Trace {
+    pub fn entry(&self, event: EventId) -> &Entry {
+        &self.processes[event.process].entries[event.rank as usize]
+    }
+
+    pub fn writes(&self, event: EventId) -> &[Write] {
+        self.processes[event.process].writes_of(self.entry(event))
+    }
+
+    pub fn name(&self, process: ProcessId) -> &str {
+        &self.processes[process].name
+    }
+
+    pub fn names(&self) -> Vec<ArcStr> {
+        self.processes.iter().map(|process| process.name.clone()).collect()
+    }
+
+    /// `a:7`.
+    pub fn event_name(&self, event: EventId) -> String {
+        format!("{}:{}", self.name(event.process), self.entry(event).counter)
+    }
+
+    /// The file and line of an event, or of the record that gives an initial state.
+    pub fn location(&self, event: EventId) -> Option<Location<'_>> {
+        let Origin { file, line } = self.entry(event).origin;
+        (line > 0).then(|| Location { file: &self.files[file as usize], line })
+    }
+
+    pub fn find_process(&self, name: &str) -> Result<ProcessId, Problem> {
+        let names = self.processes.iter().map(|process| process.name.as_str());
+        let found = self.order.processes().find(|&process| self.name(process) == name);
+        found.ok_or_else(|| unknown_process(name, names))
+    }
+
+    /// The event called `name`, as in `a:7`.
+    pub fn find_event(&self, name: &str) -> Result<EventId, Problem> {
+        let parts =
+            name.rsplit_once(':').and_then(|(process, counter)| Some((process, counter.parse().ok()?)));
+        let Some((process, counter)): Option<(&str, u64)> = parts else {
+            return Err(Problem::new(format!("`{name}` is not an event name"))
+                .help("an event is a process and its own counter, as in a:7"));
+        };
+        let process = self.find_process(process)?;
+        let events = &self.processes[process].entries[1..];
+        let index = events.binary_search_by_key(&counter, |entry| entry.counter).map_err(|next| {
+            let near =
+                (next.saturating_sub(1)..events.len().min(next + 1)).map(|at| process.at(at as Rank + 1));
+            Problem::new(format!("{} has no event {name}", self.label)).help(match events {
+                [] => "that process logged no event".to_owned(),
+                _ => format!("the nearest: {}", listed(near.map(|event| self.event_name(event)))),
+            })
+        })?;
+        Ok(process.at(index as Rank + 1))
+    }
+
+    /// Marks the record of `event` in a fault.
+    fn mark(&self, fault: Fault, event: EventId, label: impl std::fmt::Display) -> Fault {
+        self.processes[event.process].mark(fault, self.entry(event), label)
+    }
+}
+
+impl Process {
+    fn mark(&self, fault: Fault, entry: &Entry, label: impl std::fmt::Display) -> Fault {
+        fault.at(entry.origin, &format!("{}:{} {}", self.name, entry.counter, entry.text), label)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Location<'a> {
+    pub file: &'a str,
+    pub line: u32,
+}
+
+impl std::fmt::Display for Location<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "{}:{}", self.file, self.line)
+    }
+}
+
+pub fn unknown_process<'a>(name: &str, known: impl Iterator<Item = &'a str> + Clone) -> Problem {
+    Problem::new(format!("there is no process `{name}`")).help(match nearest(name, known.clone()) {
+        Some(near) => format!("did you mean `{near}`? The processes are {}", listed(known)),
+        None => format!("the processes are {}", listed(known)),
+    })
+}

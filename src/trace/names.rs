@@ -1,0 +1,84 @@
+//! Tables that number the names of processes and variables.
+
+use arcstr::ArcStr;
+use foldhash::HashMap;
+
+#[derive(Clone, Debug, Default)]
+pub struct Names {
+    list: Vec<ArcStr>,
+    numbers: HashMap<ArcStr, u32>,
+}
+
+impl Names {
+    #[inline]
+    pub fn number(&mut self, name: &str) -> u32 {
+        self.find(name).unwrap_or_else(|| {
+            let (name, number) = (ArcStr::from(name), self.list.len() as u32);
+            self.numbers.insert(name.clone(), number);
+            self.list.push(name);
+            number
+        })
+    }
+
+    #[inline]
+    pub fn find(&self, name: &str) -> Option<u32> {
+        self.numbers.get(name).copied()
+    }
+
+    #[inline]
+    pub fn list(&self) -> &[ArcStr] {
+        &self.list
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct VariableId(u32);
+
+impl VariableId {
+    /// The fields of a record that can define its order. They are kept apart from ordinary variables, which
+    /// may have the same names.
+    pub const TIME: Self = Self(0);
+    pub const SEND: Self = Self(1);
+    pub const RECV: Self = Self(2);
+
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    pub fn is_field(self) -> bool {
+        self.index() < FIELDS.len()
+    }
+}
+
+const FIELDS: [&str; 3] = ["time", "send", "recv"];
+
+#[derive(Clone, Debug, Default)]
+pub struct Variables(Names);
+
+impl Variables {
+    #[inline]
+    pub fn id(&mut self, name: &str) -> VariableId {
+        // `event` always means the event's text.
+        let name = if name == "event" { "vars.event" } else { name };
+        VariableId(self.0.number(name) + FIELDS.len() as u32)
+    }
+
+    /// What a predicate means by `name`: an ordinary variable if there is one, else the record's field.
+    pub fn find(&self, name: &str) -> Option<VariableId> {
+        let ordinary = self.0.find(name).map(|number| number + FIELDS.len() as u32);
+        ordinary.or(FIELDS.iter().position(|field| *field == name).map(|index| index as u32)).map(VariableId)
+    }
+
+    pub fn name(&self, variable: VariableId) -> &str {
+        FIELDS.get(variable.index()).copied().unwrap_or_else(|| &self.0.list[variable.index() - FIELDS.len()])
+    }
+
+    pub fn ids(&self) -> impl ExactSizeIterator<Item = VariableId> + use<> {
+        (0..(FIELDS.len() + self.0.list.len()) as u32).map(VariableId)
+    }
+
+    /// Adds the names of `other`, and returns the id here of each of its variables.
+    pub fn adopt(&mut self, other: &Self) -> Vec<VariableId> {
+        other.ids().map(|id| if id.is_field() { id } else { self.id(other.name(id)) }).collect()
+    }
+}

@@ -1,0 +1,300 @@
+//! Happens-before as flat vector clocks of ranks.
+
+use std::ops::{Deref, DerefMut, Index, IndexMut, Range};
+
+/// How many of a process's logged events have happened. State `k` is the state after the event of rank `k`.
+pub type Rank = u32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ProcessId(pub u32);
+
+impl ProcessId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    /// The first `count` processes.
+    pub fn all(count: usize) -> impl DoubleEndedIterator<Item = Self> + ExactSizeIterator + Clone {
+        (0..count as u32).map(Self)
+    }
+
+    pub fn at(self, rank: Rank) -> EventId {
+        EventId { process: self, rank }
+    }
+}
+
+impl<T> Index<ProcessId> for [T] {
+    type Output = T;
+    #[inline]
+    fn index(&self, process: ProcessId) -> &T {
+        &self[process.index()]
+    }
+}
+
+impl<T> IndexMut<ProcessId> for [T] {
+    #[inline]
+    fn index_mut(&mut self, process: ProcessId) -> &mut T {
+        &mut self[process.index()]
+    }
+}
+
+impl<T> Index<ProcessId> for Vec<T> {
+    type Output = T;
+    #[inline]
+    fn index(&self, process: ProcessId) -> &T {
+        &self[process.index()]
+    }
+}
+
+impl<T> IndexMut<ProcessId> for Vec<T> {
+    #[inline]
+    fn index_mut(&mut self, process: ProcessId) -> &mut T {
+        &mut self[process.index()]
+    }
+}
+
+/// An event, and the state that follows it. Rank 0 is the initial state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct EventId {
+    pub process: ProcessId,
+    pub rank: Rank,
+}
+
+/// A direct edge of happens-before between two processes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Message {
+    pub send: EventId,
+    pub receive: EventId,
+}
+
+/// How one event stands to another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Precedence {
+    Before,
+    After,
+    Concurrent,
+    Same,
+}
+
+/// A state for each process.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Cut(pub Vec<Rank>);
+
+impl Cut {
+    /// Raises this cut to include `other`.
+    #[inline]
+    pub fn join(&mut self, other: &[Rank]) {
+        self.iter_mut().zip(other).for_each(|(mine, &theirs)| *mine = theirs.max(*mine));
+    }
+
+    pub fn includes(&self, event: EventId) -> bool {
+        self[event.process] >= event.rank
+    }
+
+    /// How many events the cut includes.
+    pub fn level(&self) -> usize {
+        self.iter().map(|&rank| rank as usize).sum()
+    }
+}
+
+impl Deref for Cut {
+    type Target = [Rank];
+    fn deref(&self) -> &[Rank] {
+        &self.0
+    }
+}
+
+impl DerefMut for Cut {
+    fn deref_mut(&mut self) -> &mut [Rank] {
+        &mut self.0
+    }
+}
+
+/// Whether `lower` is nowhere above `upper`.
+#[inline]
+pub fn within(lower: &[Rank], upper: &[Rank]) -> bool {
+    // With no early exit this compiles to vector instructions.
+    lower.iter().zip(upper).fold(true, |all, (low, high)| all & (low <= high))
+}
+
+/// The first rank of `ranks` that fails `before`, which must hold on a prefix.
+#[inline]
+pub fn first_failing(ranks: Range<Rank>, before: impl Fn(Rank) -> bool) -> Rank {
+    let Range { mut start, mut end } = ranks;
+    while start < end {
+        let middle = start + (end - start) / 2;
+        if before(middle) { start = middle + 1 } else { end = middle }
+    }
+    start
+}
+
+/// For each process, one clock per state: the least cut that includes that state.
+#[derive(Clone, Debug)]
+pub struct Order {
+    clocks: Vec<Vec<Rank>>,
+    top: Cut,
+}
+
+impl Order {
+    /// `clocks[p]` holds the clocks of `p` end to end, starting with the all-zero one.
+    pub fn new(clocks: Vec<Vec<Rank>>) -> Self {
+        let top = clocks.iter().map(|rows| (rows.len() / clocks.len() - 1) as Rank).collect();
+        Self { clocks, top: Cut(top) }
+    }
+
+    /// Processes of these lengths that never communicate.
+    pub fn unrelated(lengths: &[Rank]) -> Self {
+        let chain = |process: ProcessId| {
+            let mut rows = vec![0; (lengths[process] as usize + 1) * lengths.len()];
+            rows.chunks_mut(lengths.len()).zip(0..).for_each(|(row, rank)| row[process] = rank);
+            rows
+        };
+        Self::new(ProcessId::all(lengths.len()).map(chain).collect())
+    }
+
+    /// The number of processes.
+    #[inline]
+    pub fn width(&self) -> usize {
+        self.clocks.len()
+    }
+
+    pub fn processes(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = ProcessId> + ExactSizeIterator + Clone + use<> {
+        ProcessId::all(self.width())
+    }
+
+    #[inline]
+    pub fn last_rank(&self, process: ProcessId) -> Rank {
+        self.top[process]
+    }
+
+    pub fn events_of(&self, process: ProcessId) -> impl DoubleEndedIterator<Item = EventId> + use<> {
+        (1..self.last_rank(process) + 1).map(move |rank| process.at(rank))
+    }
+
+    pub fn events(&self) -> impl Iterator<Item = EventId> {
+        self.processes().flat_map(|process| self.events_of(process))
+    }
+
+    pub fn event_count(&self) -> usize {
+        self.top.level()
+    }
+
+    pub fn bottom(&self) -> Cut {
+        Cut(vec![0; self.width()])
+    }
+
+    pub fn top(&self) -> &Cut {
+        &self.top
+    }
+
+    #[inline]
+    pub fn clock(&self, event: EventId) -> &[Rank] {
+        let start = event.rank as usize * self.width();
+        &self.clocks[event.process][start..start + self.width()]
+    }
+
+    pub fn clock_mut(&mut self, event: EventId) -> &mut [Rank] {
+        let width = self.width();
+        &mut self.clocks[event.process][event.rank as usize * width..][..width]
+    }
+
+    /// The last rank of `other` in the past of `event`.
+    #[inline]
+    pub fn known(&self, event: EventId, other: ProcessId) -> Rank {
+        self.clocks[event.process][event.rank as usize * self.width() + other.index()]
+    }
+
+    /// Whether `earlier` happens before `later`, or is it.
+    #[inline]
+    pub fn reaches(&self, earlier: EventId, later: EventId) -> bool {
+        self.known(later, earlier.process) >= earlier.rank
+    }
+
+    pub fn precedence(&self, one: EventId, other: EventId) -> Precedence {
+        match (self.reaches(one, other), self.reaches(other, one)) {
+            (true, true) => Precedence::Same,
+            (true, false) => Precedence::Before,
+            (false, true) => Precedence::After,
+            (false, false) => Precedence::Concurrent,
+        }
+    }
+
+    /// The first rank of `process` that `event` reaches, or one past the last.
+    pub fn first_reached(&self, event: EventId, process: ProcessId) -> Rank {
+        first_failing(0..self.last_rank(process) + 1, |rank| !self.reaches(event, process.at(rank)))
+    }
+
+    /// The least cut that includes `event`.
+    pub fn past(&self, event: EventId) -> Cut {
+        Cut(self.clock(event).to_vec())
+    }
+
+    /// The number of events in the past of `event`, itself included. It grows along happens-before.
+    pub fn depth(&self, event: EventId) -> usize {
+        self.clock(event).iter().map(|&rank| rank as usize).sum()
+    }
+
+    /// Whether the next event of `process` can happen in the consistent `cut`.
+    #[inline]
+    pub fn can_step(&self, cut: &[Rank], process: ProcessId) -> bool {
+        cut[process] < self.last_rank(process) && {
+            // Its own entry is the one that may be ahead of the cut.
+            let needs = self.clock(process.at(cut[process] + 1));
+            needs.iter().zip(cut).map(|(need, have)| u32::from(need > have)).sum::<u32>() == 1
+        }
+    }
+
+    /// Replaces `senders` with the events of other processes that directly precede `event`.
+    pub fn find_senders(&self, event: EventId, senders: &mut Vec<EventId>) {
+        senders.clear();
+        let (before, clock) = (self.clock(event.process.at(event.rank - 1)), self.clock(event));
+        if before.iter().zip(clock).map(|(old, new)| u32::from(new > old)).sum::<u32>() <= 1 {
+            return;
+        }
+        for process in
+            self.processes().filter(|&other| other != event.process && clock[other] > before[other])
+        {
+            let learnt = process.at(clock[process]);
+            if !senders.iter().any(|&sender| self.reaches(learnt, sender)) {
+                senders.retain(|&sender| !self.reaches(sender, learnt));
+                senders.push(learnt);
+            }
+        }
+    }
+
+    pub fn senders(&self, event: EventId) -> Vec<EventId> {
+        let mut senders = Vec::new();
+        self.find_senders(event, &mut senders);
+        senders
+    }
+
+    /// Every event, in an order that respects happens-before and keeps the processes abreast.
+    pub fn causal_order(&self) -> Vec<EventId> {
+        let mut events: Vec<_> = self.events().collect();
+        events.sort_by_cached_key(|&event| self.depth(event));
+        events
+    }
+
+    /// Advances `cut` to include `goal`, one event at a time and in causal order.
+    pub fn advance(&self, cut: &mut Cut, goal: EventId, mut visit: impl FnMut(EventId)) {
+        let mut pending = vec![goal];
+        while let Some(&goal) = pending.last() {
+            if cut.includes(goal) {
+                pending.pop();
+                continue;
+            }
+            let next = goal.process.at(cut[goal.process] + 1);
+            let needs = self.clock(next);
+            match self.processes().find(|&other| other != next.process && needs[other] > cut[other]) {
+                Some(other) => pending.push(other.at(needs[other])),
+                None => {
+                    cut[next.process] = next.rank;
+                    visit(next);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! Turns logged counters, which may skip, into ranks among the logged events.
+
+use super::lane::{Lane, Stamps};
+use super::{Blemish, Entry, Fault, Names, Process, Rank, Warnings};
+
+/// What every lane needs to know of one process to read its entries in clocks.
+pub struct Column {
+    /// Where the process stands in the rows of stamps.
+    position: usize,
+    last_rank: Rank,
+    last_counter: u64,
+    /// The counter of each rank, unless they are the same.
+    counters: Option<Vec<u64>>,
+}
+
+impl Column {
+    pub fn new(position: usize, process: &Process) -> Self {
+        let last_rank = (process.entries.len() - 1) as Rank;
+        let last_counter = process.entries[last_rank as usize].counter;
+        let skips = last_counter != u64::from(last_rank);
+        let counters = skips.then(|| process.entries.iter().map(|entry| entry.counter).collect());
+        Self { position, last_rank, last_counter, counters }
+    }
+
+    fn rank(&self, counter: u64) -> Rank {
+        match &self.counters {
+            None => counter.min(self.last_counter) as Rank,
+            Some(counters) => (counters.partition_point(|&logged| logged <= counter) - 1) as Rank,
+        }
+    }
+}
+
+pub struct Ranking<'a> {
+    pub columns: &'a [Column],
+    /// Positions of names that are in clocks but logged nothing.
+    pub strangers: &'a [usize],
+    pub names: &'a Names,
+    pub stamps: &'a Stamps,
+    pub repair: bool,
+}
+
+impl Ranking<'_> {
+    /// Rewrites the lane's rows in place, to one rank for each column.
+    pub fn apply(&self, lane: &mut Lane, warnings: &mut Warnings) -> Result<(), Fault> {
+        let width = self.columns.len();
+        if lane.stride < self.names.list().len() {
+            lane.widen(self.names.list().len());
+        }
+        let consecutive = self.columns.iter().all(|column| column.counters.is_none());
+        let (mut ranks, mut counters) = (vec![0; width], vec![0; width]);
+        for (index, entry) in lane.process.entries.iter().enumerate() {
+            let row = &lane.rows[index * lane.stride..][..lane.stride];
+            let mut beyond = self.strangers.iter().any(|&position| row[position] > 0);
+            if consecutive {
+                for (rank, column) in ranks.iter_mut().zip(self.columns) {
+                    *rank = row[column.position].min(column.last_rank);
+                    beyond |= *rank != row[column.position];
+                }
+            } else {
+                for ((rank, known), column) in ranks.iter_mut().zip(&mut counters).zip(self.columns) {
+                    let logged = self.stamps.unpack(row[column.position]);
+                    let counter = logged.min(column.last_counter);
+                    beyond |= counter < logged;
+                    // Within a gap the rank stays the same, so later checks would not see this.
+                    if counter < *known && !self.repair {
+                        let other = &self.names.list()[column.position];
+                        return Err(super::validate::backwards(&lane.process, index, other));
+                    }
+                    if counter != *known {
+                        (*rank, *known) = (column.rank(counter), counter);
+                    }
+                }
+            }
+            if beyond {
+                self.warn_of_unlogged(&lane.process, entry, row, warnings);
+            }
+            lane.rows[index * width..][..width].copy_from_slice(&ranks);
+        }
+        lane.rows.truncate(lane.process.entries.len() * width);
+        lane.rows.shrink_to_fit();
+        Ok(())
+    }
+
+    fn warn_of_unlogged(&self, process: &Process, entry: &Entry, row: &[u32], warnings: &mut Warnings) {
+        let name = |position: usize| self.names.list()[position].as_str();
+        if let Some(&stranger) = self.strangers.iter().find(|&&position| row[position] > 0) {
+            warnings.add(Blemish::UnknownProcess, || {
+                let stranger = name(stranger);
+                let logged = self.columns.iter().map(|column| name(column.position));
+                let fault = Fault::new(format!(
+                    "a clock names `{stranger}`, which logged nothing; that entry is ignored"
+                ));
+                let fault = fault.help(match crate::words::nearest(stranger, logged) {
+                    Some(near) => format!("is its log missing, or is it a misspelling of `{near}`?"),
+                    None => "is its log missing?".to_owned(),
+                });
+                process.mark(fault, entry, "this clock")
+            });
+        }
+        let logged = |column: &Column| self.stamps.unpack(row[column.position]);
+        if let Some(column) = self.columns.iter().find(|column| logged(column) > column.last_counter) {
+            warnings.add(Blemish::UnloggedEvent, || {
+                let (other, named, last) = (name(column.position), logged(column), column.last_counter);
+                let message =
+                    format!("a clock names {other}:{named}, but the log of {other} ends at {other}:{last}");
+                process.mark(Fault::new(message).help("was that log cut short?"), entry, "this clock")
+            });
+        }
+    }
+}

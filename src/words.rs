@@ -1,0 +1,94 @@
+//! Small helpers for the wording of messages.
+
+use std::borrow::Cow;
+use std::cmp::Ordering;
+use std::fmt::Display;
+
+/// Text with its control characters written as escapes, so that it cannot drive a terminal.
+pub fn inert(text: &str) -> Cow<'_, str> {
+    let acts = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    if !text.contains(acts) {
+        return text.into();
+    }
+    text.chars().map(|c| if acts(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+}
+
+/// At most `width` characters, ending in an ellipsis if some were cut.
+pub fn clip(text: &str, width: usize) -> Cow<'_, str> {
+    match text.chars().nth(width) {
+        None => text.into(),
+        Some(_) => text.chars().take(width.saturating_sub(1)).chain(['…']).collect(),
+    }
+}
+
+/// `1234567` as `1,234,567`.
+pub fn grouped(number: impl Display) -> String {
+    let digits = number.to_string();
+    let mut text = String::new();
+    for (index, digit) in digits.chars().enumerate() {
+        if index > 0 && (digits.len() - index).is_multiple_of(3) {
+            text.push(',');
+        }
+        text.push(digit);
+    }
+    text
+}
+
+/// `1 event`, `2 processes`.
+pub fn counted(count: usize, noun: &str) -> String {
+    let ending = match count {
+        1 => "",
+        _ if noun.ends_with(['s', 'x']) || noun.ends_with("ch") => "es",
+        _ => "s",
+    };
+    format!("{} {noun}{ending}", grouped(count))
+}
+
+/// The first few items, and how many more there are.
+pub fn listed<T: Display>(items: impl IntoIterator<Item = T>) -> String {
+    let mut items = items.into_iter();
+    let shown = items.by_ref().take(8).map(|item| item.to_string()).collect::<Vec<_>>().join(", ");
+    match items.count() {
+        0 => shown,
+        more => format!("{shown} and {} more", grouped(more)),
+    }
+}
+
+/// The candidate that `word` is most likely a misspelling of.
+pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let word = clip(word, 100).to_lowercase();
+    let distance = |name: &str| strsim::osa_distance(&word, &clip(name, 100).to_lowercase());
+    let best = candidates.into_iter().min_by_key(|name| (distance(name), *name))?;
+    (distance(best) <= word.chars().count().div_ceil(3)).then_some(best)
+}
+
+/// Orders names as people do: `p2` before `p10`.
+pub fn natural_order(left: &str, right: &str) -> Ordering {
+    fn runs(name: &str) -> impl Iterator<Item = (usize, &[u8])> {
+        let runs = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+        runs.map(|run| (if run[0].is_ascii_digit() { run.len() } else { usize::MAX }, run))
+    }
+    runs(left).cmp(runs(right))
+}
+
+/// `text` with each number, and each hexadecimal id, written as `#`. `buffer` is used if there is any.
+pub fn without_numbers<'a>(text: &'a str, buffer: &'a mut String) -> &'a str {
+    if !text.bytes().any(|byte| byte.is_ascii_digit()) {
+        return text;
+    }
+    buffer.clear();
+    for piece in text.split_inclusive(|next: char| !next.is_ascii_alphanumeric()) {
+        let word = piece.trim_end_matches(|last: char| !last.is_ascii_alphanumeric());
+        let digits = word.strip_prefix("0x").unwrap_or(word);
+        let is_id = digits.len() >= 4
+            && digits.bytes().all(|byte| byte.is_ascii_hexdigit())
+            && word.contains(|c: char| c.is_ascii_digit());
+        let mut in_number = false;
+        for character in (if is_id { "0" } else { word }).chars().chain(piece[word.len()..].chars()) {
+            if !std::mem::replace(&mut in_number, character.is_ascii_digit()) || !in_number {
+                buffer.push(if in_number { '#' } else { character });
+            }
+        }
+    }
+    buffer
+}
