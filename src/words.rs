@@ -92,3 +92,13 @@ pub fn without_numbers<'a>(text: &'a str, buffer: &'a mut String) -> &'a str {
     }
     buffer
 }
+
+/// Words as a shell must be given them.
+pub fn shell_words(words: impl IntoIterator<Item = String>) -> String {
+    let is_plain = |word: &str| {
+        !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_=./:,".contains(c))
+    };
+    let quote =
+        |word: String| if is_plain(&word) { word } else { format!("'{}'", word.replace('\'', r"'\''")) };
+    words.into_iter().map(quote).collect::<Vec<_>>().join(" ")
+}

@@ -7,16 +7,19 @@ use rayon::prelude::*;
 use serde_json::json;
 
 use super::console::Console;
-use super::flags::{BudgetFlags, KeyFlags, Logs};
+use super::flags::{BudgetFlags, KeyFlags, Logs, PictureFlags};
 use crate::detect::Method;
-use crate::input::Unreadable;
+use crate::input::{Run, Unreadable};
+use crate::interval::TimeModel;
 use crate::predicate::Key;
-use crate::query::{Answer, Answers, Evidence, Inquiry, Outcome, Question, Settings, Status};
+use crate::query::{Answer, Answers, Inquiry, Outcome, Question, Settings, Status};
+use crate::render::focus::Focus;
+use crate::render::html::{self, Report};
 use crate::render::json::{self, Extras};
-use crate::render::page::{FAINT, Page, STRONG, paint, plain, status_style};
-use crate::render::verdict;
+use crate::render::page::{FAINT, Page, STRONG, paint, plain};
+use crate::render::{diagram, verdict};
 use crate::trace::Trace;
-use crate::words::{counted, grouped};
+use crate::words::{counted, grouped, shell_words};
 
 /// With no more answers than this, each is printed in full.
 const FEW_ANSWERS: usize = 3;
@@ -50,6 +53,10 @@ pub struct OutputFlags {
 pub struct Wishes {
     pub method: Option<Method>,
     pub observation: bool,
+    pub relations: Option<TimeModel>,
+    pub pictures: PictureFlags,
+    /// The run is only the part of a log that has arrived.
+    pub is_early: bool,
 }
 
 pub fn report_unreadable(console: &mut Console, unreadable: &Unreadable) -> Status {
@@ -86,13 +93,7 @@ pub fn replay(logs: &[PathBuf], trace: &Trace, key_names: &[String], keys: &[Key
             .zip(keys)
             .flat_map(|(name, key)| ["--only".to_owned(), format!("{name}={}", key.spelling)]),
     );
-    let is_plain = |word: &str| {
-        !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_=./:,".contains(c))
-    };
-    let quote = |word: &String| {
-        if is_plain(word) { word.clone() } else { format!("'{}'", word.replace('\'', r"'\''")) }
-    };
-    format!("{} {}", paint(FAINT, "Alone:"), plain(words.iter().map(quote).collect::<Vec<_>>().join(" ")))
+    format!("{} {}", paint(FAINT, "Alone:"), plain(shell_words(words)))
 }
 
 /// Where an answer is among all the answers.
@@ -105,6 +106,7 @@ struct Place {
 struct Printer<'a> {
     asking: &'a Asking,
     question: &'a Question,
+    run: &'static Run,
     inquiry: &'a Inquiry<'a>,
     answers: &'a [Answers<'a>],
     settings: &'a Settings,
@@ -113,9 +115,19 @@ struct Printer<'a> {
 
 impl Asking {
     pub fn ask(&self, question: &Question, wishes: &Wishes, console: &mut Console) -> anyhow::Result<Status> {
-        let run = self.logs.load(console)?;
+        self.answer(self.logs.load(console)?, question, wishes, console)
+    }
+
+    pub fn answer(
+        &self,
+        run: &'static Run,
+        question: &Question,
+        wishes: &Wishes,
+        console: &mut Console,
+    ) -> anyhow::Result<Status> {
         let inquiry = self.keys.inquire(run, &question.predicates(), console)?;
-        let settings = self.budget.settings(console, wishes.method);
+        let settings =
+            Settings { relations: wishes.relations, ..self.budget.settings(console, wishes.method) };
         let answers = console.busy("Searching", || question.ask(&inquiry, &settings));
         let errors =
             answers.iter().flat_map(|answers| &answers.list).filter_map(|answer| match &answer.outcome {
@@ -126,6 +138,7 @@ impl Asking {
         let printer = Printer {
             asking: self,
             question,
+            run,
             inquiry: &inquiry,
             answers: &answers,
             settings: &settings,
@@ -135,6 +148,9 @@ impl Asking {
             true => printer.json(console),
             false => console.page(&printer.text(console.width())),
         }
+        let mut report = wishes.pictures.report();
+        report.iter_mut().for_each(|report| printer.add_views(report));
+        wishes.pictures.save(report, console)?;
         let unreadable = run.executions.iter().any(Result::is_err).then_some(Status::Error);
         let status = Status::worst(answers.iter().map(Answers::status).chain(unreadable));
         std::mem::forget(answers);
@@ -146,7 +162,7 @@ impl Printer<'_> {
     fn json(&self, console: &mut Console) {
         let extras = Extras { observation: self.wishes.observation, explain: self.asking.output.explain };
         let mut readable = self.answers.iter();
-        for execution in &self.inquiry.run.executions {
+        for execution in &self.run.executions {
             let Some(answers) = execution
                 .as_ref()
                 .map_err(|unreadable| report_unreadable(console, unreadable))
@@ -161,6 +177,9 @@ impl Printer<'_> {
                     json::merged(heading, json::answer(answers.trace, self.question, answer, extras));
                 if let Some(used) = answers.uses_index.filter(|_| extras.explain) {
                     line["explain"]["key_index"] = used.into();
+                }
+                if self.wishes.is_early {
+                    line["early"] = true.into();
                 }
                 line.to_string()
             };
@@ -187,8 +206,8 @@ impl Printer<'_> {
     }
 
     fn name(&self, place: Place) -> String {
-        let label = (self.inquiry.run.executions.len() > 1)
-            .then(|| self.answers[place.execution].trace.label.clone());
+        let label =
+            (self.run.executions.len() > 1).then(|| self.answers[place.execution].trace.label.clone());
         let keys = Some(self.inquiry.describe(&self.at(place).keys)).filter(|keys| !keys.is_empty());
         label.into_iter().chain(keys).collect::<Vec<_>>().join(", ")
     }
@@ -265,6 +284,21 @@ impl Printer<'_> {
         page
     }
 
+    fn add_views(&self, report: &mut Report<'static>) {
+        let places =
+            Some(self.shown()).filter(|shown| !shown.is_empty()).unwrap_or_else(|| self.places().collect());
+        for place in places.into_iter().take(html::MOST_VIEWS) {
+            let (answers, traces) = (&self.answers[place.execution], self.run.traces());
+            let answer = self.question.with_evidence(answers, place.key, self.settings);
+            let title = format!(
+                "{} {}",
+                verdict::headline(self.question, &verdict::brief(&answer)),
+                plain(self.name(place))
+            );
+            report.add_answer(traces[place.execution], &title, answer.status(), self.question, &answer);
+        }
+    }
+
     fn totals(&self, has_verdicts: bool) -> String {
         let (total, runs) = (self.places().count(), self.answers.len());
         let scope = match (self.inquiry.key_names.is_empty(), runs) {
@@ -274,13 +308,7 @@ impl Printer<'_> {
         };
         let tally = |status| {
             let count = self.places().filter(|&place| self.at(place).status() == status).count();
-            (count > 0).then(|| {
-                format!(
-                    "{} for {}",
-                    paint(status_style(status), verdict::status_word(status)),
-                    grouped(count)
-                )
-            })
+            (count > 0).then(|| format!("{} for {}", verdict::styled_word(status), grouped(count)))
         };
         let tallies: Vec<_> = [Status::Holds, Status::Fails, Status::Undecided, Status::Error]
             .into_iter()
@@ -292,9 +320,22 @@ impl Printer<'_> {
     fn details(&self, page: &mut Page, answers: &Answers, answer: &Answer, width: usize) {
         let trace = answers.trace;
         verdict::body(page, trace, self.question, answer);
-        if let (Evidence::Avoidable(schedule, _), true) = (answer.evidence(), self.wishes.observation) {
+        diagram::around(
+            page,
+            trace,
+            &Focus::on(trace, self.question, answer),
+            self.wishes.pictures.diagram,
+            width,
+        );
+        if let Some(schedule) = answer.evidence().schedule().filter(|_| self.wishes.observation) {
             page.paragraph("The whole observation:");
             page.table(schedule.events(&trace.order).into_iter().map(|event| trace.cells(event)));
+        }
+        if self.wishes.is_early {
+            page.paragraph(format!(
+                "This is certain after {}, whatever follows them.",
+                counted(trace.order.event_count(), "event")
+            ));
         }
         match self.asking.output.explain {
             true => verdict::explanation(page, trace, answer, answers.uses_index),

@@ -1,6 +1,7 @@
 //! Standard output, standard error, progress, and files that a command writes.
 
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
+use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
@@ -8,9 +9,11 @@ use std::time::Duration;
 use anstream::{AutoStream, ColorChoice};
 use anyhow::Context;
 use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressStyle};
+use serde_json::Value as Json;
 
-use crate::budget::Progress;
+use crate::budget::{Halt, Progress};
 use crate::problem::Problem;
+use crate::query::Status;
 use crate::render::diagnostic;
 use crate::render::page::{Page, STRONG, paint, unstyled};
 
@@ -58,8 +61,39 @@ impl Console {
     }
 
     /// Whether there is no point in producing more output.
-    pub fn is_closed(&self) -> bool {
+    fn is_closed(&self) -> bool {
         self.failure.is_some()
+    }
+
+    pub fn flow(&self) -> ControlFlow<()> {
+        if self.is_closed() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+
+    /// Prints the object `start` with one more member: a list, whose items `fill` produces as it goes.
+    pub fn json_list(
+        &mut self,
+        start: &Json,
+        key: &str,
+        fill: impl FnOnce(&mut dyn FnMut(Json) -> ControlFlow<()>) -> Result<(), Halt>,
+    ) -> Result<(), Halt> {
+        let (start, mut separator) = (start.to_string(), "");
+        _ = write!(self, "{},\"{key}\":[", &start[..start.len() - 1]);
+        let filled = fill(&mut |item| {
+            _ = write!(self, "{}{item}", std::mem::replace(&mut separator, ","));
+            self.flow()
+        });
+        self.line(if filled.is_ok() { "]}" } else { "],\"complete\":false}" });
+        filled
+    }
+
+    /// Reports that streamed output was cut short. `json` is the line to print in its place, if none was begun.
+    pub fn unfinished(&mut self, halt: Halt, json: Option<Json>) -> Result<Status, Problem> {
+        let Halt::Spent(_) = halt else { return Err(halt.into()) };
+        if let Some(line) = json.filter(|_| self.json) {
+            self.line(line);
+        }
+        self.warn([Problem::from(halt).noting("the output is incomplete")]);
+        Ok(Status::Undecided)
     }
 
     pub fn line(&mut self, line: impl std::fmt::Display) {

@@ -9,10 +9,12 @@ use super::console::Console;
 use crate::budget::Limits;
 use crate::detect::Method;
 use crate::input::{Format, Mapping, Options, Run, Unreadable};
+use crate::interval::{Interpretation, TimeModel};
 use crate::predicate::{Binder, Grammar, KeySource, Pick, Predicate, Text, Vocabulary};
 use crate::problem::Problem;
-use crate::query::{Case, Inquiry, Settings, Status};
-use crate::render::json;
+use crate::query::{Case, Inquiry, Selector, Semantics, Settings, Status};
+use crate::render::html::Report;
+use crate::render::{diagram, json};
 use crate::trace::{Initial, Nanoseconds, TimeUnit, Trace};
 
 #[derive(Debug, Args)]
@@ -150,8 +152,8 @@ impl Logs {
 /// Runs `work` on an execution, and reports a failure without letting it stop the other executions.
 fn settle(
     console: &mut Console,
-    execution: &Result<Trace, Unreadable>,
-    work: &mut dyn FnMut(&mut Console, &Trace) -> Result<Status, Problem>,
+    execution: &'static Result<Trace, Unreadable>,
+    work: &mut dyn FnMut(&mut Console, &'static Trace) -> Result<Status, Problem>,
 ) -> Status {
     match execution {
         Ok(trace) => work(console, trace).unwrap_or_else(|problem| {
@@ -179,6 +181,7 @@ impl BudgetFlags {
             limits: Limits { time: self.timeout, memory: self.max_memory },
             progress: console.progress.clone(),
             method,
+            relations: None,
         }
     }
 }
@@ -216,9 +219,25 @@ pub struct KeyFlags {
     /// Ask only for this value of a key
     #[arg(long, value_name = "NAME=VALUE")]
     only: Vec<Pick>,
+    #[arg(skip)]
+    allows_unmatched: bool,
+}
+
+/// What names one execution and key in the output.
+pub struct Heading {
+    pub trace: &'static Trace,
+    /// The start of a line of JSON.
+    pub json: serde_json::Value,
+    /// As in `t=42`.
+    pub keys: String,
 }
 
 impl KeyFlags {
+    /// No keys, and no warning for a regex that matches nothing.
+    pub fn allowing_unmatched() -> Self {
+        Self { allows_unmatched: true, ..Self::default() }
+    }
+
     fn sources(&self) -> Result<Vec<KeySource>, Problem> {
         self.sources.iter().map(|argument| KeySource::from_argument(argument)).collect()
     }
@@ -235,25 +254,34 @@ impl KeyFlags {
         Predicate::parse(&Text::argument("predicate", text), grammar, &self.vocabulary()?)
     }
 
+    /// `name` is what errors call the text.
+    pub fn selector(&self, name: &str, text: &str) -> Result<Selector, Problem> {
+        Selector::parse(&Text::argument(name, text), &self.vocabulary()?)
+    }
+
     /// Runs `each` on every execution and key in turn, for commands that stream their output. It is given what
-    /// `bind` returned, and the start of a line of JSON.
+    /// `bind` returned.
     pub fn each_case<Bound>(
         &self,
         logs: &Logs,
         predicates: &[&Predicate],
         console: &mut Console,
-        bind: impl Fn(&mut Binder) -> Result<Bound, Problem>,
-        mut each: impl FnMut(&mut Console, &Case, &Bound, &serde_json::Value) -> Result<Status, Problem>,
+        bind: impl Fn(&mut Binder, &Trace) -> Result<Bound, Problem>,
+        mut each: impl FnMut(&mut Console, &Case<'_>, &Bound, &Heading) -> Result<Status, Problem>,
     ) -> anyhow::Result<Status> {
         let run = logs.load(console)?;
         let (inquiry, mut status) = (self.inquire(run, predicates, console)?, Status::Holds);
         for (index, execution) in run.executions.iter().enumerate() {
-            let mut ask = |console: &mut Console, trace: &Trace| {
+            let mut ask = |console: &mut Console, trace: &'static Trace| {
                 let (cases, mut status) = (inquiry.cases(index, &bind)?, Status::Holds);
                 for keys in &cases.combinations {
                     let label = if run.executions.len() > 1 { trace.label.as_str() } else { "" };
                     console.heading(format!("{label} {}", inquiry.describe(keys)).trim());
-                    let heading = json::heading(&trace.label, &inquiry.key_names, keys);
+                    let heading = Heading {
+                        trace,
+                        json: json::heading(&trace.label, &inquiry.key_names, keys),
+                        keys: inquiry.describe(keys),
+                    };
                     status = status.max(each(console, &cases.case(keys)?, &cases.bound, &heading)?);
                 }
                 Ok(status)
@@ -273,9 +301,78 @@ impl KeyFlags {
         let inquiry = Inquiry::new(run, &self.sources()?, &self.only)?;
         for predicate in predicates {
             let remarks = inquiry.lint(predicate)?;
-            console.warn(remarks.warnings.into_iter().chain(remarks.unmatched));
+            console.warn(
+                remarks
+                    .warnings
+                    .into_iter()
+                    .chain(remarks.unmatched.into_iter().filter(|_| !self.allows_unmatched)),
+            );
         }
         console.warn(inquiry.keyless());
         Ok(inquiry)
+    }
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Intervals")]
+pub struct IntervalFlags {
+    /// The model of time
+    #[arg(long, value_name = "MODEL", default_value = "discrete")]
+    time: TimeModel,
+    /// Which relations count as a definite overlap, in discrete time
+    #[arg(long, value_name = "N", default_value = "2")]
+    interpretation: Interpretation,
+    /// Leave out intervals that hold from the start, or to the end
+    #[arg(long)]
+    closed: bool,
+}
+
+impl IntervalFlags {
+    pub fn semantics(&self) -> Result<Semantics, Problem> {
+        Ok(Semantics {
+            time: self.time,
+            interpretation: self.interpretation.in_time(self.time)?,
+            closed: self.closed,
+        })
+    }
+}
+
+#[derive(Debug, Args)]
+pub struct RelationFlags {
+    /// If it is true, also give the relations between the intervals that witness it
+    #[arg(long)]
+    relations: bool,
+    /// The model of time for --relations
+    #[arg(long, value_name = "MODEL", default_value = "discrete", requires = "relations")]
+    time: TimeModel,
+}
+
+impl RelationFlags {
+    pub fn wanted(&self) -> Option<TimeModel> {
+        self.relations.then_some(self.time)
+    }
+}
+
+#[derive(Clone, Debug, Default, Args)]
+#[command(next_help_heading = "Output")]
+pub struct PictureFlags {
+    /// When to draw the events around the evidence
+    #[arg(long, value_name = "WHEN", default_value = "auto", hide_possible_values = true, long_help = DIAGRAM_HELP)]
+    pub diagram: diagram::When,
+    /// Write a page that opens on the evidence, and works offline
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+}
+
+const DIAGRAM_HELP: &str =
+    "When to draw the events around the evidence: auto (if they are few), always or never";
+
+impl PictureFlags {
+    pub fn report(&self) -> Option<Report<'static>> {
+        self.html.as_ref().map(|_| Report::default())
+    }
+
+    pub fn save(&self, report: Option<Report>, console: &mut Console) -> anyhow::Result<()> {
+        report.map_or(Ok(()), |report| console.write_to(self.html.as_deref(), |out| report.write(out)))
     }
 }

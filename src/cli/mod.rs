@@ -4,6 +4,7 @@ mod answering;
 mod commands;
 mod console;
 mod flags;
+mod judges;
 
 use std::process::ExitCode;
 

@@ -6,8 +6,8 @@
 
 use foldhash::HashMap;
 
-use super::Stay;
 use crate::budget::{Budget, Halt};
+use crate::interval::Interval;
 use crate::predicate::{NEVER, Run, Term};
 use crate::trace::{Cut, EventId, Order, ProcessId, Rank};
 
@@ -30,7 +30,7 @@ pub fn possibly(order: &Order, terms: &[&Term], budget: &Budget) -> Result<Optio
 
 pub enum Overlap {
     /// Each of these starts before any of them ends.
-    Forced(Vec<Stay>),
+    Forced(Vec<Interval>),
     /// Taking these events in turn avoids the conjunction.
     Avoided(Vec<EventId>),
 }
@@ -38,7 +38,7 @@ pub enum Overlap {
 /// The states of a process between two of its intervals.
 #[derive(Clone, Copy)]
 struct Gap {
-    stay: Stay,
+    stay: Interval,
     /// The gap in which another process can wait while this one is entered.
     guard: Option<usize>,
 }
@@ -52,22 +52,21 @@ pub fn definitely(
     budget: &Budget,
 ) -> Result<Overlap, Halt> {
     let mut gaps: Vec<Gap> = Vec::new();
-    let (mut heads, mut gap_before): (Vec<Stay>, Vec<usize>) = (Vec::new(), Vec::new());
+    let (mut heads, mut gap_before): (Vec<Interval>, Vec<usize>) = (Vec::new(), Vec::new());
     let next_head = |term: &Term, from: Rank, guard, gaps: &mut Vec<Gap>| {
         let head = (from != NEVER).then(|| term.column.next_true(from)).flatten();
         let run = Run { start: from, end: head.map_or(NEVER, |head| head.start) };
-        gaps.push(Gap { stay: Stay { process: term.process, run }, guard });
-        head.map(|run| Stay { process: term.process, run })
+        gaps.push(Gap { stay: Interval { process: term.process, run }, guard });
+        head.map(|run| Interval { process: term.process, run })
     };
     for term in terms {
         let Some(head) = next_head(term, 0, None, &mut gaps) else { return Ok(Overlap::Avoided(Vec::new())) };
         heads.push(head);
         gap_before.push(gaps.len() - 1);
     }
-    let exit = |stay: Stay| stay.process.at(stay.run.end.min(order.last_rank(stay.process)));
-    let can_end_before = |ending: Stay, starting: Stay| {
-        (open_ended || ending.run.end != NEVER)
-            && !order.reaches(starting.process.at(starting.run.start), exit(ending))
+    let exit = |stay: Interval| stay.process.at(stay.run.end.min(order.last_rank(stay.process)));
+    let can_end_before = |ending: Interval, starting: Interval| {
+        (open_ended || ending.run.end != NEVER) && !order.reaches(starting.start(), exit(ending))
     };
     let mut changed: Vec<usize> = (0..terms.len()).collect();
     while let Some(one) = changed.pop() {
@@ -95,9 +94,9 @@ pub fn definitely(
 /// The events that start a relay of gaps, from an initial one to the last of `gaps`, which never ends. Each is
 /// entered before the one before it is left, so some conjunct is always false.
 fn relay(order: &Order, gaps: &[Gap]) -> Vec<EventId> {
-    let start = |stay: Stay| stay.process.at(stay.run.start.min(order.last_rank(stay.process)));
+    let start = |stay: Interval| stay.process.at(stay.run.start.min(order.last_rank(stay.process)));
     // From the last gap backwards, and for each process the ends of its gaps among them.
-    let (mut kept, mut ends): (Vec<Stay>, HashMap<ProcessId, Vec<Rank>>) = Default::default();
+    let (mut kept, mut ends): (Vec<Interval>, HashMap<ProcessId, Vec<Rank>>) = Default::default();
     for gap in std::iter::successors(gaps.last(), |gap| gap.guard.map(|guard| &gaps[guard])) {
         // If entering this gap already passes a later one, the relay can go straight to that one.
         let passes = |ends: &HashMap<ProcessId, Vec<Rank>>, process: ProcessId| {

@@ -4,8 +4,9 @@
 use std::sync::Arc;
 
 use super::conjunction::{self, Overlap};
-use super::{Detector, Method, Schedule, Stay, avoid};
+use super::{Detector, Method, Schedule, avoid};
 use crate::budget::Halt;
+use crate::interval::Interval;
 use crate::lattice::Search;
 use crate::predicate::{Column, Formula, Operator, Term};
 use crate::trace::{EventId, ProcessId, Value};
@@ -33,7 +34,7 @@ pub enum Proof {
     Initially,
     Finally,
     /// Each of these intervals starts before any of them ends.
-    Overlap(Vec<Stay>),
+    Overlap(Vec<Interval>),
     /// It holds in every cut where this process is in this state.
     Passage(EventId),
     /// No observation gets through the stretch around this state without it holding.
@@ -102,7 +103,7 @@ impl Detector<'_> {
         let silent: Vec<_> = silent.map(|&process| Term { process, column: always() }).collect();
         let all: Vec<_> = terms.iter().copied().chain(&silent).collect();
         Ok(match conjunction::definitely(self.order, &all, !ending.stops().is_empty(), self.budget)? {
-            Overlap::Forced(stays) => Inevitable(Proof::Overlap(stays[..terms.len()].to_vec())),
+            Overlap::Forced(spans) => Inevitable(Proof::Overlap(spans[..terms.len()].to_vec())),
             Overlap::Avoided(mut goals) => {
                 let (mut cut, order) = (self.order.bottom(), self.order);
                 let stop = goals.iter().position(|&goal| {

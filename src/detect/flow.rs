@@ -10,7 +10,7 @@
 use super::linear::Linear;
 use crate::budget::{Budget, Halt};
 use crate::lattice::Region;
-use crate::trace::{Cut, EventId, Order};
+use crate::trace::{Cut, EventId, Order, Senders};
 
 const NONE: u32 = u32::MAX;
 const RETIRED: u32 = u32::MAX;
@@ -60,11 +60,11 @@ pub fn heaviest_cut(order: &Order, region: &Region, sum: &Linear, budget: &Budge
     let nodes = events.iter().map(change).chain([0]).map(blank).collect();
     let mut network =
         Network { nodes, edges: Vec::with_capacity(2 * events.len()), searches: 0, queue: Vec::new() };
-    let mut causes = Vec::new();
+    let mut senders = Senders::default();
     for (effect, &event) in events.iter().enumerate() {
-        order.find_senders(event, &mut causes);
-        causes.push(event.process.at(event.rank - 1));
-        for cause in causes.iter().filter(|&&cause| !region.low.includes(cause)).map(|&cause| node(cause)) {
+        let causes =
+            order.find_senders(event, &mut senders).iter().copied().chain([event.process.at(event.rank - 1)]);
+        for cause in causes.filter(|&cause| !region.low.includes(cause)).map(node) {
             let sibling = std::mem::replace(
                 &mut network.nodes[cause as usize].first_from_effect,
                 network.edges.len() as u32,

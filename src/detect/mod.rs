@@ -1,6 +1,7 @@
 //! Decides Possibly and Definitely. `possibly.rs` and `definitely.rs` plan; each algorithm has its own file.
 
 mod avoid;
+mod composite;
 mod conjunction;
 mod decisive;
 mod definitely;
@@ -11,15 +12,16 @@ mod near_miss;
 mod possibly;
 mod range;
 
+pub use composite::Composite;
 pub use decisive::{Swerve, swerves};
 pub use definitely::{Ending, Inevitability, Proof};
-pub use near_miss::{NearMiss, Obstacle, near_miss};
+pub use near_miss::{Obstacle, near_miss};
 pub use range::Extreme;
 
 use crate::budget::{Budget, Halt};
 use crate::lattice::Reduction;
-use crate::predicate::{Formula, Run};
-use crate::trace::{Cut, EventId, Order, ProcessId};
+use crate::predicate::Formula;
+use crate::trace::{Cut, EventId, Order};
 
 /// Later methods are heavier. An answer is credited to the heaviest one that it needed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum, serde::Serialize)]
@@ -39,6 +41,9 @@ pub enum Method {
     Reachability,
     /// As reachability, with proofs that look at one stretch of the log only (definitely)
     LocalProof,
+    /// Compare intervals by their clocks
+    #[value(skip)]
+    Intervals,
     /// Search the product of the lattice and the formula's automaton (ltl)
     Automaton,
     /// Visit every cut of the reduced lattice
@@ -68,13 +73,6 @@ impl Work {
     pub fn used(&mut self, method: Method) {
         self.method = self.method.max(method);
     }
-}
-
-/// A run of states of one process. `run.end` is the event that ends it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Stay {
-    pub process: ProcessId,
-    pub run: Run,
 }
 
 /// An observation, given by the events that it hurries to in turn. Each is taken with whatever it needs.

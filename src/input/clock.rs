@@ -1,48 +1,61 @@
 //! Vector clocks as they are logged.
 
-use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::Regex;
 use serde_json::Value as Json;
 
-use super::cursor::Cursor;
+use super::cursor::{Cursor, Literal};
 use super::part::Part;
 use crate::trace::{Batch, Fault};
 use crate::words::clip;
 
-const UNKNOWN: u32 = u32::MAX;
+/// What came after one process's counter in the last clock that had it.
+#[derive(Clone, Debug, Default)]
+pub struct Successor {
+    /// The text up to the next counter, such as `, "b":`.
+    lead_in: Literal,
+    process: u32,
+}
 
 /// Reads an object of plain counters into the open record. On anything else it leaves all as it was.
 #[inline]
 pub fn scan(cursor: &mut Cursor, part: &mut Part) -> bool {
-    let (start, ticks) = (*cursor, part.batch.ticks.len());
-    let Part { batch, successors, .. } = part;
-    // Clocks list their processes in much the same order each time, so guessing the next saves hashing it.
+    let ticks = part.batch.ticks.len();
+    let end = scan_entries(*cursor, part);
+    match end {
+        Some(end) => *cursor = end,
+        None => part.batch.ticks.truncate(ticks),
+    }
+    end.is_some()
+}
+
+/// Clocks list their processes in much the same order each time, so one comparison with what came here last
+/// time usually replaces parsing a name and looking it up.
+#[inline]
+fn scan_entries<'a>(mut cursor: Cursor<'a>, Part { batch, successors, .. }: &mut Part) -> Option<Cursor<'a>> {
     let mut after = 0;
-    let scanned = cursor.object(|cursor| {
-        let guess = successors.get(after).copied().unwrap_or(UNKNOWN);
-        let process = match batch.processes.list().get(guess as usize) {
-            Some(name) if cursor.eat_key(name) => guess,
+    loop {
+        let process = match successors.get(after) {
+            Some(known) if cursor.eat_literal(&known.lead_in) => known.process,
+            _ if after > 0 && cursor.eat(b'}').is_some() => return Some(cursor),
             _ => {
-                let name = cursor.key()?;
-                let process = batch.processes.number(&name);
-                if let Cow::Borrowed(_) = name {
-                    successors.resize(successors.len().max(after + 1), UNKNOWN);
-                    successors[after] = process;
+                let from = cursor.rest();
+                cursor.eat(if after == 0 { b'{' } else { b',' })?;
+                if after == 0 && cursor.eat(b'}').is_some() {
+                    return Some(cursor);
                 }
+                let process = batch.processes.number(&cursor.key()?);
+                cursor.peek()?;
+                successors.resize(successors.len().max(after + 1), Successor::default());
+                successors[after].process = process;
+                successors[after].lead_in.set(&from[..from.len() - cursor.rest().len()]);
                 process
             }
         };
         after = process as usize + 1;
         batch.tick(process, cursor.natural()?);
-        Some(())
-    });
-    if scanned.is_none() {
-        *cursor = start;
-        batch.ticks.truncate(ticks);
     }
-    scanned.is_some()
 }
 
 /// Reads a clock that stands in a text log or a table cell.

@@ -5,6 +5,26 @@ use std::borrow::Cow;
 
 use serde_json::Value as Json;
 
+const fn each_byte(byte: u8) -> u64 {
+    u64::from_le_bytes([byte; 8])
+}
+
+/// Text to be looked for many times, with its first eight bytes ready to compare at once.
+#[derive(Clone, Debug, Default)]
+pub struct Literal {
+    text: String,
+    word: u64,
+    mask: u64,
+}
+
+impl Literal {
+    pub fn set(&mut self, text: &str) {
+        text.clone_into(&mut self.text);
+        self.word = Cursor::new(text).word(0);
+        self.mask = u64::MAX >> (64 - 8 * text.len().clamp(1, 8));
+    }
+}
+
 /// Each method returns `None` where the text is not what it reads.
 #[derive(Clone, Copy)]
 pub struct Cursor<'a> {
@@ -37,18 +57,29 @@ impl<'a> Cursor<'a> {
         (self.peek()? == byte).then(|| self.at += 1)
     }
 
-    /// Passes `"name":`, if that is exactly what comes next. `name` must need no escapes.
+    /// The next eight bytes, the first of them lowest, and zeros past the end.
     #[inline]
-    pub fn eat_key(&mut self, name: &str) -> bool {
-        match self.text.as_bytes().get(self.at..self.at + name.len() + 3) {
-            Some([b'"', middle @ .., b'"', b':'])
-                if middle.iter().zip(name.as_bytes()).all(|(a, b)| a == b) =>
-            {
-                self.at += name.len() + 3;
-                true
+    fn word(&self, offset: usize) -> u64 {
+        let (bytes, at) = (self.text.as_bytes(), self.at + offset);
+        match (bytes.get(at..).and_then(<[u8]>::first_chunk), bytes.last_chunk()) {
+            (Some(&word), _) => u64::from_le_bytes(word),
+            (None, Some(&last)) => {
+                u64::from_le_bytes(last).checked_shr(8 * (at + 8 - bytes.len()) as u32).unwrap_or(0)
             }
-            _ => false,
+            (None, None) => bytes.iter().skip(at).rev().fold(0, |word, &byte| word << 8 | u64::from(byte)),
         }
+    }
+
+    #[inline]
+    pub fn eat_literal(&mut self, literal: &Literal) -> bool {
+        let length = literal.text.len();
+        let is_next = length > 0
+            && self.word(0) & literal.mask == literal.word
+            && (length <= 8 || self.text.as_bytes()[self.at..].starts_with(literal.text.as_bytes()));
+        if is_next {
+            self.at += length;
+        }
+        is_next
     }
 
     #[inline]
@@ -56,32 +87,47 @@ impl<'a> Cursor<'a> {
         if self.peek()? != b'"' {
             return None;
         }
-        let start = self.at + 1;
-        let bytes = &self.text.as_bytes()[start..];
-        let length = bytes.iter().position(|&byte| byte == b'"' || byte == b'\\' || byte < b' ')?;
-        if bytes[length] != b'"' {
+        let below = |word: u64, limit: u8| word.wrapping_sub(each_byte(limit)) & !word & each_byte(0x80);
+        let mut end = 1;
+        loop {
+            let word = self.word(end);
+            let stops =
+                below(word ^ each_byte(b'"'), 1) | below(word ^ each_byte(b'\\'), 1) | below(word, b' ');
+            end += stops.trailing_zeros() as usize / 8;
+            if stops != 0 {
+                break;
+            }
+        }
+        if self.text.as_bytes().get(self.at + end) != Some(&b'"') {
             return self.parse::<String>().map(Cow::Owned);
         }
-        self.at = start + length + 1;
-        Some(Cow::Borrowed(&self.text[start..start + length]))
+        let string = &self.text[self.at + 1..self.at + end];
+        self.at += end + 1;
+        Some(Cow::Borrowed(string))
     }
 
-    /// A whole number from 0 to 10^18. Stays put on anything else.
-    #[inline]
+    /// A whole number from 0 to 10^18, right at the cursor. Stays put on anything else.
+    #[inline(always)]
     pub fn natural(&mut self) -> Option<u64> {
-        self.peek()?;
-        let bytes = &self.text.as_bytes()[self.at..];
-        let (mut value, mut length) = (0_u64, 0);
-        while let Some(digit @ b'0'..=b'9') = bytes.get(length) {
-            value = value.wrapping_mul(10).wrapping_add(u64::from(digit - b'0'));
+        // Up to eight digits are found and converted at once, since a loop's exit would be mispredicted.
+        let digits = self.word(0) ^ each_byte(b'0');
+        let others = (digits.wrapping_add(each_byte(0x76)) | digits) & each_byte(0x80);
+        let mut length = others.trailing_zeros() as usize / 8;
+        let mut value = digits.checked_shl(64 - 8 * length as u32)?;
+        value = (value.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
+        value = (value.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
+        value = value.wrapping_mul(10_000 << 32 | 1) >> 32;
+        let byte = |offset: usize| self.text.as_bytes().get(self.at + offset).copied();
+        while let Some(digit @ b'0'..=b'9') = byte(length) {
+            value = value.wrapping_mul(10).wrapping_add((digit - b'0').into());
             length += 1;
         }
-        let plain = (length == 1 || (2..=18).contains(&length) && bytes[0] != b'0')
-            && !matches!(bytes.get(length), Some(b'.' | b'e' | b'E'));
-        plain.then(|| {
-            self.at += length;
-            value
-        })
+        let has_leading_zero = digits as u8 == 0 && length > 1;
+        if has_leading_zero || length > 18 || matches!(byte(length), Some(b'.' | b'e' | b'E')) {
+            return None;
+        }
+        self.at += length;
+        Some(value)
     }
 
     pub fn json(&mut self) -> Option<Json> {

@@ -199,37 +199,43 @@ fn read_files(
 pub fn load(name: &str, sources: &[Source], options: &Options, progress: &Progress) -> Loaded {
     let mut notices = Vec::new();
     let chosen = read_files(sources, options, progress, &mut notices).and_then(|sections| {
-        let strict_error = notices.first().filter(|_| options.strict).cloned();
-        strict_error.map_or(Ok(()), |notice| Err(notice.noting("an error under --strict")))?;
+        notices = options.tolerate(std::mem::take(&mut notices))?;
         choose(name, sections, options)
     });
     let sections = match chosen {
         Ok(sections) => sections,
         Err(problem) => return Loaded::unreadable(name, problem),
     };
-    let finish = |Section { label, provenance, builder, error }| {
-        let mut warnings = Warnings::default();
-        let trace = error.map_or_else(|| builder.finish(options.rules, &mut warnings), Err);
-        let mut warnings = explain_warnings(warnings, sources);
-        let trace = match trace {
-            Err(fault) if fault.marks.is_empty() => {
-                Err(explain(Fault { message: format!("{label}: {}", fault.message), ..fault }, sources))
+    let finished: Vec<_> = sections.into_par_iter().map(|section| section.finish(sources, options)).collect();
+    finished.into_iter().fold(Loaded { executions: Vec::new(), warnings: notices }, Loaded::merge)
+}
+
+/// Validates records that were gathered elsewhere.
+pub fn finish(label: &str, builder: Builder, sources: &[Source], options: &Options) -> Loaded {
+    Section { label: label.to_owned(), builder, ..Section::default() }.finish(sources, options)
+}
+
+impl Section {
+    fn finish(self, sources: &[Source], options: &Options) -> Loaded {
+        let (Self { label, provenance, builder, error }, mut found) = (self, Warnings::default());
+        let built =
+            error.map_or_else(|| builder.finish(options.rules, &mut found), Err).map_err(|fault| match fault
+                .marks
+                .is_empty()
+            {
+                true => explain(Fault { message: format!("{label}: {}", fault.message), ..fault }, sources),
+                false => explain(fault, sources),
+            });
+        let (execution, warnings) = match (built, options.tolerate(explain_warnings(found, sources))) {
+            (Ok(trace), Ok(warnings)) => {
+                let files = sources.iter().map(|source| source.name.clone()).collect();
+                (Ok(Trace { label, provenance, files, ..trace }), warnings)
             }
-            Err(fault) => Err(explain(fault, sources)),
-            Ok(_) if options.strict && !warnings.is_empty() => {
-                Err(warnings.remove(0).noting("an error under --strict"))
-            }
-            Ok(trace) => Ok(trace),
-        };
-        let files = sources.iter().map(|source| source.name.clone()).collect();
-        let execution = match trace {
-            Ok(trace) => Ok(Trace { label, provenance, files, ..trace }),
-            Err(problem) => Err(Unreadable { label, problem }),
+            (Err(problem), warnings) => (Err(Unreadable { label, problem }), warnings.unwrap_or_default()),
+            (Ok(_), Err(problem)) => (Err(Unreadable { label, problem }), Vec::new()),
         };
         Loaded { executions: vec![execution], warnings }
-    };
-    let finished: Vec<_> = sections.into_par_iter().map(finish).collect();
-    finished.into_iter().fold(Loaded { executions: Vec::new(), warnings: notices }, Loaded::merge)
+    }
 }
 
 /// Labels the sections, and keeps those that `--execution` asks for.

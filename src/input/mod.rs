@@ -6,6 +6,7 @@ mod chunks;
 mod clock;
 mod cursor;
 mod delimiter;
+mod feed;
 mod fields;
 mod format;
 mod govector;
@@ -24,9 +25,10 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 
-pub use fields::{Fields, Mapping, Role};
+pub use feed::{Delivery, feed};
+pub use fields::{Fields, Mapping};
 pub use format::Format;
-pub use load::load;
+pub use load::{finish, load};
 pub use shiviz::{EXACT_GROUP, Exact};
 pub use source::Source;
 
@@ -47,6 +49,17 @@ pub struct Options {
     pub initials: Vec<Initial>,
     pub strict: bool,
     pub rules: Rules,
+}
+
+impl Options {
+    /// Passes warnings on, unless `--strict` makes the first an error.
+    pub fn tolerate(&self, mut warnings: Vec<Problem>) -> Result<Vec<Problem>, Problem> {
+        if self.strict && !warnings.is_empty() {
+            Err(warnings.remove(0).noting("an error under --strict"))
+        } else {
+            Ok(warnings)
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -129,4 +142,12 @@ pub fn explain_warnings(warnings: Warnings, sources: &[Source]) -> Vec<Problem> 
         count => explain(warning.first, sources).noting(format!("the first of {}", grouped(count))),
     });
     explained.collect()
+}
+
+/// As [`explain`], for a fault that is found in a trace after it was loaded.
+pub fn explain_in(fault: Fault, trace: &Trace) -> Problem {
+    explain(
+        fault,
+        &trace.files.iter().map(|name| Source::file(name.as_str().into(), false)).collect::<Vec<_>>(),
+    )
 }

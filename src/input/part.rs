@@ -13,8 +13,8 @@ pub struct Part {
     pub error: Option<Fault>,
     /// A line that does not parse and that nothing here follows: an error unless the file ends with it.
     pub unfinished: Option<Fault>,
-    /// For each process of the batch, the one that last followed it in a clock.
-    pub successors: Vec<u32>,
+    /// For the start of a clock, and then for each process of the batch.
+    pub successors: Vec<super::clock::Successor>,
 }
 
 impl Part {

@@ -143,7 +143,8 @@ fn gather_group(order: &Order, sides: &mut [Side]) -> usize {
     while expanded < gathered && gathered < sides.len() {
         let member = sides[expanded];
         let needs = order.clock(member.process.at(member.high));
-        for index in gathered..sides.len() {
+        let ungathered = gathered..sides.len();
+        for index in ungathered {
             let other = sides[index];
             if needs[other.process] > other.low
                 || order.known(other.process.at(other.high), member.process) > member.low

@@ -8,7 +8,7 @@ mod region;
 mod tally;
 
 pub use boxes::{Boxes, Search};
-pub use count::{count, count_where};
+pub use count::count_where;
 pub use enumerate::{each_cut, each_cut_where};
 pub use reduction::{Cell, Reduction};
 pub use region::Region;

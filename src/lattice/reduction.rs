@@ -122,12 +122,7 @@ impl<'a> Reduction<'a> {
 
     /// The events of a path through the reduced lattice, given by the lane of each step.
     pub fn full_events(&self, path: &[ProcessId]) -> Vec<EventId> {
-        let mut cut = self.order.bottom();
-        let step = |&lane: &ProcessId| {
-            cut[lane] += 1;
-            self.full_event(lane.at(cut[lane]))
-        };
-        path.iter().map(step).collect()
+        self.order.path_events(path).into_iter().map(|event| self.full_event(event)).collect()
     }
 }
 

@@ -14,6 +14,10 @@ impl Region {
         Self { low: order.bottom(), high: order.top().clone() }
     }
 
+    pub fn at(cut: &Cut) -> Self {
+        Self { low: cut.clone(), high: cut.clone() }
+    }
+
     /// The cuts in which one process is in one state.
     pub fn slice(order: &Order, state: EventId) -> Self {
         let mut region = Self::whole(order);

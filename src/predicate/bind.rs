@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::expr::{Expr, Operator};
 use super::machine::{Input, Machine, Slot, SlotId};
 use super::sense::Sense;
-use super::syntax::{Binding, History, Kind, Node, Quantifier, Subject, Who};
+use super::syntax::{Binding, History, Kind, Node, Predicate, Quantifier, Subject, Who};
 use crate::limits;
 use crate::problem::Problem;
 use crate::trace::{Catalog, ProcessId, Value};
@@ -113,9 +113,38 @@ impl<'a> Binder<'a> {
         Ok(results)
     }
 
-    /// The process that the innermost binding stands for.
-    pub fn innermost(&self) -> Option<ProcessId> {
-        self.bound.last().copied()
+    /// A local predicate, as a condition on each process that it is about.
+    pub fn locals(&mut self, predicate: &Predicate) -> Result<Vec<(ProcessId, Expr<TermId>)>, Problem> {
+        let each = predicate.each.as_ref().filter(|each| each.is_used);
+        let bind = |binder: &mut Self| {
+            let condition = binder.condition(&predicate.root, Sense::True)?;
+            match (condition.reach(&|term| term.process), each.and(binder.bound.first().copied())) {
+                (Reach::Nobody, own) => Ok(own.map(|own| (own, condition))),
+                (Reach::One(process), own) if own.is_none_or(|own| own == process) => {
+                    Ok(Some((process, condition)))
+                }
+                _ => Err((predicate.span.problem("a local predicate reads only one process"))
+                    .help("write a.x for one process, or _.x for each in turn")),
+            }
+        };
+        if let Some(each) = each {
+            return Ok(self.for_each(std::slice::from_ref(each), bind)?.into_iter().flatten().collect());
+        }
+        // `_` has its place among the bindings even when it is not used.
+        self.bound.push(ProcessId(0));
+        let only = bind(self);
+        self.bound.pop();
+        Ok(only?.into_iter().collect())
+    }
+
+    /// The text of `node`, and which processes the bindings in scope stand for.
+    pub fn with_names(&self, node: &Node) -> String {
+        let names: Vec<_> = self.bound.iter().map(|&process| self.names[process].as_str()).collect();
+        if names.is_empty() {
+            node.span.as_str().to_owned()
+        } else {
+            format!("{} for {}", node.span.as_str(), names.join(", "))
+        }
     }
 
     /// `None` if this execution lacks the process.

@@ -115,6 +115,21 @@ impl Comparison {
 impl Sign {
     #[inline]
     fn apply(self, left: &Value, right: &Value) -> Result<Value, Halt> {
+        if let (&Value::Int(a), &Value::Int(b), Self::Plus | Self::Minus | Self::Times) = (left, right, self)
+        {
+            let result = if self == Self::Plus {
+                a.checked_add(b)
+            } else if self == Self::Minus {
+                a.checked_sub(b)
+            } else {
+                a.checked_mul(b)
+            };
+            return result.map(Value::Int).ok_or(Halt::Overflow);
+        }
+        self.apply_to_mixed(left, right)
+    }
+
+    fn apply_to_mixed(self, left: &Value, right: &Value) -> Result<Value, Halt> {
         let (Some(x), Some(y)) = (left.as_f64(), right.as_f64()) else { return Ok(Value::Unset) };
         let float = match (self, left.as_integer().zip(right.as_integer())) {
             (Self::Divide | Self::Remainder, _) if y == 0.0 => return Ok(Value::Unset),

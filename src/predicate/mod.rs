@@ -23,7 +23,7 @@ mod sightings;
 mod syntax;
 mod template;
 
-pub use bind::{Binder, Reach, TermId};
+pub use bind::{Binder, TermId};
 pub use bounds::{Bounds, Surveyor};
 pub use column::{Column, NEVER, Run};
 pub use expr::{Comparison, Expr, Operator, Sign};
@@ -36,4 +36,4 @@ pub use parser::Vocabulary;
 pub use scanner::is_identifier;
 pub use sense::Sense;
 pub use sightings::Sightings;
-pub use syntax::{Grammar, Kind, Node, Predicate, Quantifier, Span, Temporal, Text, Who};
+pub use syntax::{Binding, Grammar, History, Kind, Node, Predicate, Quantifier, Span, Temporal, Text, Who};

@@ -7,7 +7,7 @@ use super::keys::KeyId;
 use super::parser::{Parsed, Parser};
 use super::pattern::Pattern;
 use super::scanner::Scanner;
-use super::syntax::{Binding, History, Kind, Node, Quantifier, Span, Subject, Temporal, Who};
+use super::syntax::{Binding, Grammar, History, Kind, Node, Quantifier, Span, Subject, Temporal, Text, Who};
 use crate::problem::Problem;
 use crate::trace::Value;
 use crate::words::{counted, nearest};
@@ -57,7 +57,11 @@ impl Parser<'_> {
 
     /// Applies a regex to the text of the event, of the process whose past is being described.
     fn about_text(&mut self, start: usize, operator: Operator) -> Parsed {
-        let Some(subject) = self.historian.clone() else {
+        let each = || Span::whole(&Text::argument("", "_"));
+        let implied = (self.grammar == Grammar::Local && self.historian.is_none())
+            .then(|| self.subject(each()))
+            .transpose()?;
+        let Some(subject) = self.historian.clone().or(implied) else {
             return Err((self.scanner.since(start).problem("this regex has nothing to match"))
                 .help("write a.event =~ /…/ for the last event, or a.seen(/…/) for any so far"));
         };

@@ -87,9 +87,9 @@ impl Template {
     /// As [`super::Pattern::capture`], for these keys.
     pub fn capture<'a>(&self, text: &'a str, keys: &[Key]) -> Option<&'a str> {
         let given = |key: KeyId, rest: &str, choose: &mut dyn FnMut(usize)| {
-            keys.get(key.index())
-                .filter(|key| rest.starts_with(&*key.spelling))
-                .map(|key| choose(key.spelling.len()));
+            if let Some(key) = keys.get(key.index()).filter(|key| rest.starts_with(&*key.spelling)) {
+                choose(key.spelling.len());
+            }
         };
         self.walk(text, given, |_, captured| ControlFlow::Break(&text[captured])).break_value()
     }

@@ -2,12 +2,15 @@
 
 use std::time::Duration;
 
-use super::{Snapshot, Unset};
+use super::{FineGrain, Snapshot, Unset};
 use crate::budget::Resource;
 use crate::detect::{Obstacle, Proof, Schedule, Swerve, Work};
+use crate::diagnose::why_not::Breach;
+use crate::interval::{Interval, Pair};
 use crate::lattice::Tally;
 use crate::predicate::Key;
 use crate::problem::Problem;
+use crate::temporal::Turn;
 use crate::trace::{Cut, EventId, Value};
 
 /// In order of rank: over several answers, the last of these that occurs is the exit status.
@@ -46,6 +49,8 @@ pub struct Answer {
     pub elapsed: Duration,
     /// Filled in along with the evidence.
     pub unset: Vec<Unset>,
+    /// For `--relations`.
+    pub fine_grain: Option<Box<FineGrain>>,
 }
 
 #[derive(Clone, Debug)]
@@ -68,6 +73,21 @@ pub enum Evidence {
     Impossible(Option<Box<Miss>>),
     Inevitable(Proof, Option<Box<Snapshot>>),
     Avoidable(Schedule, Vec<Swerve>),
+    /// An interval for each name.
+    Matched(Vec<Interval>),
+    /// How many intervals each name has.
+    Unmatched(Vec<usize>),
+    ForbiddenPair(Pair),
+    /// How many pairs there are.
+    AllowedPairs(u64),
+    /// An observation passes a cut where part of a temporal formula fails.
+    Violation(Schedule, Box<Snapshot>),
+    /// An observation that a temporal formula rejects.
+    Course(Schedule, Vec<Turn>),
+    /// Every observation satisfies a temporal formula.
+    Satisfied,
+    /// The steps of a protocol that lacked what they need, and how many steps were logged in all.
+    Steps(Vec<Breach>, usize),
 }
 
 #[derive(Clone, Debug)]
@@ -99,6 +119,7 @@ impl Answer {
             work: Work::default(),
             elapsed: Duration::ZERO,
             unset: Vec::new(),
+            fine_grain: None,
         }
     }
 
@@ -117,17 +138,33 @@ impl Answer {
 }
 
 impl Evidence {
+    /// The observation that is a counterexample.
+    pub fn schedule(&self) -> Option<&Schedule> {
+        match self {
+            Self::Avoidable(schedule, _) | Self::Violation(schedule, _) | Self::Course(schedule, _) => {
+                Some(schedule)
+            }
+            _ => None,
+        }
+    }
+
     /// The logged events that the evidence turns on.
     pub fn events(&self) -> Vec<EventId> {
         let mut events = match self {
-            Self::Omitted | Self::Impossible(None) => Vec::new(),
-            Self::Witness(snapshot) | Self::Final(snapshot) => snapshot.setters(),
+            Self::Omitted | Self::Impossible(None) | Self::Unmatched(_) | Self::AllowedPairs(_) => Vec::new(),
+            Self::Satisfied => Vec::new(),
+            Self::Course(_, turns) => turns.iter().filter_map(|turn| turn.event).collect(),
+            Self::Steps(breaches, _) => breaches.iter().take(1).map(|breach| breach.event).collect(),
+            Self::ForbiddenPair(pair) => [pair.x, pair.y].map(Interval::start).into(),
+            Self::Witness(snapshot) | Self::Final(snapshot) | Self::Violation(_, snapshot) => {
+                snapshot.setters()
+            }
             Self::Impossible(Some(miss)) => match &miss.obstacle {
                 Some((obstacle, _)) => vec![obstacle.leaving, obstacle.entering],
                 None => miss.nearest.setters(),
             },
-            Self::Inevitable(Proof::Overlap(stays), _) => {
-                stays.iter().map(|stay| stay.process.at(stay.run.start)).collect()
+            Self::Inevitable(Proof::Overlap(intervals), _) | Self::Matched(intervals) => {
+                intervals.iter().copied().map(Interval::start).collect()
             }
             Self::Inevitable(Proof::Passage(state) | Proof::Blocked(state), _) => vec![*state],
             Self::Inevitable(_, snapshot) => {

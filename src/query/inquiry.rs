@@ -98,13 +98,13 @@ impl<'a> Inquiry<'a> {
     pub fn cases<Bound>(
         &'a self,
         execution: usize,
-        bind: impl FnOnce(&mut Binder) -> Result<Bound, Problem>,
+        bind: impl FnOnce(&mut Binder, &Trace) -> Result<Bound, Problem>,
     ) -> Result<Cases<'a, Bound>, Problem> {
         let trace =
             self.run.executions[execution].as_ref().map_err(|unreadable| unreadable.problem.clone())?;
         let names: Vec<ArcStr> = trace.names();
         let mut binder = Binder::new(&names, Some(&self.run.catalog));
-        let bound = bind(&mut binder)?;
+        let bound = bind(&mut binder, trace)?;
         let machines = binder.into_machines();
         let store = match self.key_names.is_empty() {
             true => Store::Plain(columns(&machines, trace, &[])?),

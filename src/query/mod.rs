@@ -1,13 +1,20 @@
 //! Puts a question to every execution and key of a run, and gathers the answers with their evidence.
 
 mod answer;
+mod asker;
+mod fine_grain;
 mod inquiry;
+mod intervals;
 mod question;
 mod snapshot;
+mod steps;
 mod summary;
 
 pub use answer::{Answer, Evidence, Miss, Outcome, Status};
+pub use fine_grain::FineGrain;
 pub use inquiry::{Case, Cases, Inquiry};
+pub use intervals::{EveryPair, Matching, Selection, Selector, Semantics};
 pub use question::{Answers, Detail, Question, Settings};
 pub use snapshot::{Local, Reading, Snapshot, Unset};
+pub use steps::{BoundProtocol, Locals};
 pub use summary::Summary;

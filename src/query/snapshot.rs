@@ -76,7 +76,7 @@ impl Case<'_> {
     }
 
     /// Gathers the terms that bear on `expr` in `cut`, and returns the disjunct that they come from.
-    fn support<'a>(
+    pub(super) fn support<'a>(
         &self,
         expr: &'a Expr<TermId>,
         cut: &Cut,

@@ -1,10 +1,13 @@
 //! Evidence as a short proof, in plain sentences.
 
-use super::page::{FAINT, Page, paint, plain, short_value};
-use crate::detect::{Proof, Schedule, Stay, Swerve};
+use super::intervals;
+use super::page::{FAINT, MARK, Page, paint, plain, short_value};
+use crate::detect::{Proof, Schedule, Swerve};
+use crate::interval::Interval;
 use crate::predicate::NEVER;
 use crate::query::{Evidence, Local, Miss, Snapshot, Unset};
-use crate::trace::{EventId, Trace};
+use crate::temporal::Turn;
+use crate::trace::Trace;
 use crate::words::{clip, counted, grouped, listed};
 
 /// With more processes than this, those with the most common values share a line.
@@ -15,7 +18,14 @@ const MOST_OPENING_STEPS: usize = 6;
 /// `subject` is what the evidence is about, as in "It holds".
 pub fn write(page: &mut Page, trace: &Trace, evidence: &Evidence, subject: &str) {
     match evidence {
-        Evidence::Omitted => {}
+        Evidence::Omitted
+        | Evidence::Steps(..)
+        | Evidence::Matched(_)
+        | Evidence::Unmatched(_)
+        | Evidence::ForbiddenPair(_) => {}
+        Evidence::AllowedPairs(count) => {
+            page.paragraph(format!("All {} are allowed.", counted(*count as usize, "pair")))
+        }
         Evidence::Witness(witness) if witness.cut.level() == 0 => {
             snapshot(
                 page,
@@ -25,6 +35,17 @@ pub fn write(page: &mut Page, trace: &Trace, evidence: &Evidence, subject: &str)
             );
         }
         Evidence::Witness(witness) => snapshot(page, trace, &format!("{subject} in this cut"), witness),
+        Evidence::Satisfied => page.paragraph("Every observation satisfies it."),
+        Evidence::Violation(_, values) if values.cut == *trace.order.top() => {
+            snapshot(page, trace, "It fails in the full cut, where every observation ends", values)
+        }
+        Evidence::Violation(_, values) if values.cut.level() == 0 => {
+            snapshot(page, trace, "It fails already in the initial cut", values)
+        }
+        Evidence::Violation(_, values) => {
+            snapshot(page, trace, "One observation passes this cut, where it fails", values)
+        }
+        Evidence::Course(_, turns) => course(page, trace, turns),
         Evidence::Final(last) => snapshot(page, trace, "In the full cut", last),
         Evidence::Impossible(None) => {
             page.paragraph("No order of events matters: the values that are logged never satisfy it.")
@@ -118,25 +139,9 @@ fn near_miss(page: &mut Page, trace: &Trace, miss: &Miss) {
     page.table(trace.chain_rows(obstacle.leaving, obstacle.entering));
 }
 
-/// `from a:3 "enter" (run.log:7) to a:5 "exit"`, as the cells of a row.
-pub fn stay_cells(trace: &Trace, Stay { process, run }: Stay) -> Vec<String> {
-    let end = |event: EventId| [trace.mention(event), trace.styled_location(event)];
-    let from = if run.start == 0 {
-        [format!("the start of {}", plain(trace.name(process))), String::new()]
-    } else {
-        end(process.at(run.start))
-    };
-    let to = if run.end == NEVER {
-        ["the end of the log".to_owned(), String::new()]
-    } else {
-        end(process.at(run.end))
-    };
-    [&[paint(FAINT, "from")][..], &from, &[paint(FAINT, "to")], &to].concat()
-}
-
 fn inevitable(page: &mut Page, trace: &Trace, proof: &Proof, values: Option<&Snapshot>) {
     let title = match proof {
-        Proof::Overlap(stays) => return overlap(page, trace, stays),
+        Proof::Overlap(spans) => return overlap(page, trace, spans),
         Proof::Initially => "It holds already in the initial cut, before any event".to_owned(),
         Proof::Finally => "It holds in the full cut, where every observation ends".to_owned(),
         Proof::Passage(state) => {
@@ -157,14 +162,14 @@ fn inevitable(page: &mut Page, trace: &Trace, proof: &Proof, values: Option<&Sna
     values.into_iter().for_each(|values| snapshot(page, trace, &title, values));
 }
 
-fn overlap(page: &mut Page, trace: &Trace, stays: &[Stay]) {
-    page.paragraph(match stays {
+fn overlap(page: &mut Page, trace: &Trace, spans: &[Interval]) {
+    page.paragraph(match spans {
         [_] => "Every observation passes this interval, where it holds:",
         _ => "Every observation has these intervals overlap, and it holds while they do:",
     });
-    page.table(stays.iter().map(|&stay| stay_cells(trace, stay)));
-    let starts = stays.iter().filter(|stay| stay.run.start > 0).map(|stay| stay.process.at(stay.run.start));
-    let ends = stays.iter().filter(|stay| stay.run.end != NEVER).map(|stay| stay.process.at(stay.run.end));
+    page.table(spans.iter().map(|&span| intervals::cells(trace, span)));
+    let starts = spans.iter().filter(|span| span.run.start > 0).map(|span| span.start());
+    let ends = spans.iter().filter(|span| span.run.end != NEVER).map(|span| span.process.at(span.run.end));
     let pairs: Vec<_> = starts
         .flat_map(|start| {
             ends.clone().filter(move |end| end.process != start.process).map(move |end| [start, end])
@@ -207,6 +212,22 @@ fn avoidable(page: &mut Page, trace: &Trace, schedule: &Schedule, swerves: &[Swe
     if schedule.stops {
         page.paragraph("The observation may stop early, because the log of a process that the predicate reads ends there.");
     }
+}
+
+fn course(page: &mut Page, trace: &Trace, turns: &[Turn]) {
+    page.paragraph("One observation breaks it. These are its last decisive steps, each with what is required from then on:");
+    page.table(turns.iter().map(|turn| {
+        let step =
+            turn.event.map_or(vec![paint(FAINT, "at the start"), String::new(), String::new()], |event| {
+                trace.cells(event)
+            });
+        let required = if turn.pending.is_empty() {
+            paint(MARK, "it fails here, or never comes about")
+        } else {
+            plain(clip(&listed(&turn.pending), 120))
+        };
+        [step, vec![required]].concat()
+    }));
 }
 
 /// Says which variables start unset, since no cut counts while the predicate is unset because of them.

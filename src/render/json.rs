@@ -2,7 +2,9 @@
 
 use serde_json::{Map, Value as Json, json};
 
-use crate::detect::{Proof, Stay};
+use super::intervals;
+use crate::detect::Proof;
+use crate::interval::{Interpretation, Interval};
 use crate::predicate::{Key, NEVER};
 use crate::query::{Answer, Evidence, Outcome, Question, Snapshot};
 use crate::trace::{EventId, Message, Rank, Trace};
@@ -64,7 +66,7 @@ pub fn messages(trace: &Trace, messages: &[Message]) -> Json {
         .collect()
 }
 
-pub fn interval(trace: &Trace, Stay { process, run }: Stay) -> Json {
+pub fn interval(trace: &Trace, Interval { process, run }: Interval) -> Json {
     let counter = |rank| (rank != NEVER).then(|| trace.entry(process.at(rank)).counter);
     json!({"process": trace.name(process), "start": counter(run.start), "end": counter(run.end)})
 }
@@ -88,7 +90,25 @@ fn snapshot(trace: &Trace, snapshot: &Snapshot) -> Json {
 
 fn evidence(trace: &Trace, evidence: &Evidence, extras: Extras) -> Json {
     match evidence {
-        Evidence::Omitted | Evidence::Impossible(None) => json!({}),
+        Evidence::Omitted | Evidence::Impossible(None) | Evidence::Matched(_) | Evidence::Unmatched(_) => {
+            json!({})
+        }
+        Evidence::ForbiddenPair(pair) => {
+            json!({"pair": intervals::pair_json(trace, *pair, Interpretation::Overlap)})
+        }
+        Evidence::Satisfied => json!({}),
+        Evidence::Steps(_, logged) => json!({"logged_steps": logged}),
+        Evidence::Violation(schedule, values) => {
+            merged(snapshot(trace, values), observation(trace, schedule, extras))
+        }
+        Evidence::Course(schedule, turns) => {
+            let step = |turn: &crate::temporal::Turn| json!({"event": turn.event.map(|taken| event(trace, taken)), "pending": turn.pending.iter().map(|text| text.as_str()).collect::<Json>()});
+            merged(
+                json!({"steps": turns.iter().map(step).collect::<Json>()}),
+                observation(trace, schedule, extras),
+            )
+        }
+        Evidence::AllowedPairs(count) => json!({"pairs": count}),
         Evidence::Witness(values) | Evidence::Final(values) => snapshot(trace, values),
         Evidence::Impossible(Some(miss)) => {
             let obstacle = miss.obstacle.as_ref().map(|(obstacle, wanted)| {
@@ -104,8 +124,8 @@ fn evidence(trace: &Trace, evidence: &Evidence, extras: Extras) -> Json {
         Evidence::Inevitable(proof, _) => match proof {
             Proof::Initially => json!({"proof": "initial-cut"}),
             Proof::Finally => json!({"proof": "full-cut"}),
-            Proof::Overlap(stays) => {
-                json!({"proof": "overlap", "intervals": stays.iter().map(|&stay| interval(trace, stay)).collect::<Json>()})
+            Proof::Overlap(spans) => {
+                json!({"proof": "overlap", "intervals": spans.iter().map(|&span| interval(trace, span)).collect::<Json>()})
             }
             Proof::Passage(state) => json!({"proof": "passage", "state": event(trace, *state)}),
             Proof::Blocked(state) => json!({"proof": "blocked", "state": event(trace, *state)}),
@@ -155,6 +175,15 @@ pub fn answer(trace: &Trace, question: &Question, answer: &Answer, extras: Extra
         }
         Outcome::Error(problem) => json!({"verdict": null, "error": problem.to_string()}),
     };
+    if let (Question::Match(matching), Evidence::Matched(found)) = (question, answer.evidence()) {
+        json = merged(json, intervals::match_json(trace, matching, found));
+    }
+    if let (Question::Protocol(protocol), Evidence::Steps(breaches, _)) = (question, answer.evidence()) {
+        json["breaches"] = super::protocol::breaches_json(trace, protocol, breaches);
+    }
+    if let Some(fine) = &answer.fine_grain {
+        json["relations"] = intervals::fine_grain_json(trace, fine);
+    }
     if !answer.unset.is_empty() {
         let unset = |unset: &crate::query::Unset| {
             let until = unset.until.map(|event| trace.event_name(event));

@@ -1,10 +1,24 @@
 //! Turns answers into text, JSON and reports. Nothing here prints.
 
 pub mod check;
+pub mod convert;
 pub mod diagnostic;
+pub mod diagram;
+pub mod diff;
 pub mod evidence;
+pub mod focus;
+pub mod graph;
+pub mod hasse;
+pub mod html;
+pub mod intervals;
 pub mod json;
 pub mod page;
+pub mod protocol;
+pub mod relations;
 pub mod roff;
+pub mod simulated;
+pub mod slow;
 pub mod summary;
+pub mod svg;
 pub mod verdict;
+pub mod watch;

@@ -1,13 +1,13 @@
 //! One answer as text: the verdict, its evidence, and how it was reached.
 
-use super::evidence;
 use super::page::{FAINT, Page, STRONG, paint, plain, short_value, status_style};
+use super::{evidence, intervals};
 use crate::budget::Resource;
 use crate::detect::Method;
 use crate::predicate::Sense;
 use crate::query::{Answer, Evidence, Outcome, Question, Status};
 use crate::trace::Trace;
-use crate::words::{clip, counted, grouped};
+use crate::words::{clip, counted, grouped, listed};
 
 impl Method {
     pub fn name(self) -> String {
@@ -23,11 +23,18 @@ impl Question {
             Self::Finally(_) => "Finally",
             Self::Range(_) => "Range",
             Self::Count(_) => "Cuts",
+            Self::Ltl(_) => "LTL",
+            Self::Protocol(_) => "Protocol",
+            Self::Match(_) => "Match",
+            Self::EveryPair(_) => "Pairs",
         }
     }
 
     /// The predicates as they were written, on one line.
     pub fn wording(&self) -> String {
+        if let Self::Protocol(protocol) = self {
+            return counted(protocol.steps.len(), "step");
+        }
         let texts: Vec<_> = self
             .predicates()
             .iter()
@@ -46,13 +53,17 @@ pub fn status_word(status: Status) -> &'static str {
     }
 }
 
+pub fn styled_word(status: Status) -> String {
+    paint(status_style(status), status_word(status))
+}
+
 /// The answer in a word or two.
 pub fn brief(answer: &Answer) -> String {
     match &answer.outcome {
         Outcome::Count(count) => paint(STRONG, grouped(count)),
         Outcome::Range(None) => paint(STRONG, "unset in every cut"),
         Outcome::Range(Some(ends)) => paint(STRONG, format!("{} to {}", ends[0].0, ends[1].0)),
-        _ => paint(status_style(answer.status()), status_word(answer.status())),
+        _ => styled_word(answer.status()),
     }
 }
 
@@ -72,7 +83,27 @@ pub fn body(page: &mut Page, trace: &Trace, question: &Question, answer: &Answer
             } else {
                 "It holds"
             };
-            evidence::write(page, trace, proof, subject);
+            match (question, proof) {
+                (Question::Protocol(protocol), Evidence::Steps(breaches, _)) => {
+                    super::protocol::breaches(page, trace, protocol, breaches)
+                }
+                (Question::Match(matching), Evidence::Matched(found)) => {
+                    intervals::matched(page, trace, matching, found)
+                }
+                (Question::Match(matching), Evidence::Unmatched(sizes)) => {
+                    let sizes = matching
+                        .names
+                        .iter()
+                        .zip(sizes)
+                        .map(|(name, &size)| format!("{name} has {}", counted(size, "interval")));
+                    page.paragraph(format!("No choice of intervals fits: {}.", plain(listed(sizes))));
+                }
+                (Question::EveryPair(pairs), Evidence::ForbiddenPair(pair)) => {
+                    intervals::pair(page, trace, *pair, pairs.semantics.time)
+                }
+                _ => evidence::write(page, trace, proof, subject),
+            }
+            answer.fine_grain.iter().for_each(|fine| intervals::fine_grain(page, trace, fine));
         }
         Outcome::Range(ends) => {
             for ((value, snapshot), end) in
@@ -144,6 +175,7 @@ pub fn explanation(page: &mut Page, trace: &Trace, answer: &Answer, uses_index: 
         Method::LocalProof => {
             "search for an observation that avoids it, and prove locally what stops the search"
         }
+        Method::Intervals => "compare each interval with the window of those that it may overlap",
         Method::Automaton => "search the cuts together with what the formula still requires",
         Method::Enumerate => "visit every cut of the reduced lattice",
     };

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::intervals::{self, RawMatch, RawPairs};
+use crate::diagnose::protocol::Protocol;
 use crate::input::{Fields, Format, Mapping, Options};
 use crate::predicate::{Grammar, KeySource, Predicate, Sense, Span, Vocabulary};
 use crate::problem::Problem;
@@ -88,6 +90,12 @@ struct RawCheck {
     possibly: Option<Written>,
     definitely: Option<Written>,
     finally: Option<Written>,
+    ltl: Option<Written>,
+    protocol: Option<PathBuf>,
+    #[serde(rename = "match")]
+    matching: Option<Spanned<RawMatch>>,
+    no_match: Option<Spanned<RawMatch>>,
+    pairs: Option<Spanned<RawPairs>>,
     #[serde(default, rename = "for")]
     keys: BTreeMap<String, Written>,
     #[serde(default)]
@@ -251,6 +259,21 @@ fn read_check(
         ("possibly", raw.possibly.as_ref().map(|text| possibly(text, Sense::True))),
         ("definitely", raw.definitely.as_ref().map(|text| predicate(text).map(definitely))),
         ("finally", raw.finally.as_ref().map(|text| predicate(text).map(Question::Finally))),
+        (
+            "ltl",
+            raw.ltl.as_ref().map(|text| {
+                Predicate::parse(&file.text(text), Grammar::Temporal, &vocabulary).map(Question::Ltl)
+            }),
+        ),
+        (
+            "protocol",
+            raw.protocol
+                .as_ref()
+                .map(|path| Protocol::read(&spec.with_file_name("").join(path)).map(Question::Protocol)),
+        ),
+        ("match", raw.matching.as_ref().map(|table| intervals::matching(file, table, &vocabulary))),
+        ("no_match", raw.no_match.as_ref().map(|table| intervals::matching(file, table, &vocabulary))),
+        ("pairs", raw.pairs.as_ref().map(|table| intervals::pairs(file, table, &vocabulary))),
     ];
     let kinds = stated.each_ref().map(|(kind, _)| *kind).join(", ");
     let mut stated = stated.into_iter().filter_map(|(kind, question)| Some((kind, question?)));
@@ -260,7 +283,7 @@ fn read_check(
     if raw.open_ended && raw.definitely.is_none() {
         return Err(file.problem(place, "`open_ended` goes only with `definitely`"));
     }
-    let is_negated = raw.never.is_some() || raw.always.is_some();
+    let is_negated = raw.never.is_some() || raw.always.is_some() || raw.no_match.is_some();
     Ok(Check {
         name: raw.name,
         line: file.line(&place),

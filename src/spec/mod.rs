@@ -1,6 +1,7 @@
 //! Spec files: named checks on a set of logs.
 
 mod file;
+mod intervals;
 mod run;
 
 pub use file::{Check, Spec};

@@ -6,7 +6,7 @@ use super::Check;
 use crate::input::Run;
 use crate::predicate::Pick;
 use crate::problem::Problem;
-use crate::query::{Answer, Answers, Inquiry, Question, Settings, Status};
+use crate::query::{Answer, Answers, Evidence, Inquiry, Question, Settings, Status};
 
 /// One check's results.
 pub struct Checked<'a> {
@@ -72,6 +72,18 @@ pub fn check_all<'a>(
             }
             warnings.extend(inquiry.keyless());
             let all = question.ask(&inquiry, settings);
+            let passes_unseen =
+                check.is_negated || matches!(question, Question::EveryPair(_) | Question::Protocol(_));
+            if passes_unseen
+                && !check.allow_unmatched
+                && all.iter().flat_map(|answers| &answers.list).all(saw_nothing)
+            {
+                return Err(Problem::new(format!(
+                    "the check `{}` found nothing in the logs to compare",
+                    check.name
+                ))
+                .help("if that can rightly happen, add allow_unmatched = true to the check"));
+            }
             Ok(all.iter().map(|answers| judge(check, question, answers, settings, shown)).collect())
         });
         Checked {
@@ -82,6 +94,16 @@ pub fn check_all<'a>(
         }
     };
     checks.iter().map(check_one).collect()
+}
+
+/// Whether a question about intervals or steps had none to go on.
+fn saw_nothing(answer: &Answer) -> bool {
+    match answer.evidence() {
+        Evidence::AllowedPairs(count) => *count == 0,
+        Evidence::Steps(_, logged) => *logged == 0,
+        Evidence::Unmatched(sizes) => sizes.contains(&0),
+        _ => false,
+    }
 }
 
 fn judge(

@@ -71,6 +71,14 @@ impl Batch {
         Value::typed(text).unwrap_or_else(|| Value::Text(self.text(text)))
     }
 
+    pub fn ticks_of(&self, record: &Record) -> Option<&[Tick]> {
+        record.ticks.as_ref().map(|ticks| &self.ticks[ticks.start as usize..ticks.end as usize])
+    }
+
+    pub fn writes_of(&self, record: &Record) -> &[Write] {
+        &self.writes[record.writes.start as usize..record.writes.end as usize]
+    }
+
     /// The ticks of the record being read.
     pub fn open_ticks(&self) -> &[Tick] {
         &self.ticks[self.closed_ticks as usize..]

@@ -78,6 +78,10 @@ impl Builder {
         Ok(())
     }
 
+    pub fn record_count(&self) -> usize {
+        self.records
+    }
+
     fn check_size(&mut self, batch: &Batch, origin: Origin) -> Result<(), Fault> {
         let width = self.names.list().len();
         self.records += batch.records.len();

@@ -48,10 +48,6 @@ impl Catalog {
         self.0.keys().map(ArcStr::as_str)
     }
 
-    pub fn has_process(&self, process: &str) -> bool {
-        self.0.contains_key(process)
-    }
-
     pub fn variables(&self, process: &str) -> impl Iterator<Item = &str> + Clone + use<'_> {
         self.0.get(process).into_iter().flat_map(|variables| variables.keys().map(ArcStr::as_str))
     }

@@ -74,6 +74,28 @@ impl Order {
         graph
     }
 
+    /// Every event.
+    pub fn whole(&self) -> Vec<Stretch> {
+        self.top().iter().map(|&through| Stretch { after: 0, through }).collect()
+    }
+
+    /// The `count` events of `stretches` that stand around `centre` in causal order. If the stretches lie between
+    /// two cuts, so does the result.
+    pub fn nearest(&self, stretches: &[Stretch], centre: EventId, count: usize) -> Vec<Stretch> {
+        let mut events = self.causal_order();
+        events.retain(|event| stretches[event.process].ranks().contains(&event.rank));
+        let middle =
+            events.partition_point(|&event| (self.depth(event), event) < (self.depth(centre), centre));
+        let start = middle.saturating_sub(count / 2).min(events.len().saturating_sub(count));
+        let mut nearest: Vec<_> =
+            stretches.iter().map(|stretch| Stretch { through: stretch.after, ..*stretch }).collect();
+        for (index, event) in events.iter().enumerate().take(start.saturating_add(count)) {
+            let after = if index < start { event.rank } else { nearest[event.process].after };
+            nearest[event.process] = Stretch { after, through: event.rank };
+        }
+        nearest
+    }
+
     /// The events on some path from `from` to `to`.
     pub fn between(&self, from: EventId, to: EventId) -> Vec<Stretch> {
         let stretch = |process| Stretch {

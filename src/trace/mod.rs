@@ -20,13 +20,13 @@ use std::ops::Range;
 
 use arcstr::ArcStr;
 
-pub use batch::{Batch, Record};
+pub use batch::Batch;
 pub use builder::{Builder, Rules};
 pub use catalog::{Catalog, Initial};
 pub use fault::{Blemish, Fault, Warnings};
 pub use graph::{Graph, Link, Stretch};
 pub use names::{Names, VariableId, Variables};
-pub use order::{Cut, EventId, Message, Order, Precedence, ProcessId, Rank, first_failing, within};
+pub use order::{Cut, EventId, Message, Order, Precedence, ProcessId, Rank, Senders, first_failing, within};
 pub use time::{Nanoseconds, TimeUnit, Times};
 pub use value::{Types, Value};
 
@@ -138,13 +138,45 @@ impl Trace {
         found.ok_or_else(|| unknown_process(name, names))
     }
 
-    /// The event called `name`, as in `a:7`.
+    /// The last value of each variable of a process in one state, in order of the variables' ids.
+    pub fn state(&self, state: EventId) -> Vec<&Write> {
+        let process = &self.processes[state.process];
+        let writes =
+            process.entries[..=state.rank as usize].iter().flat_map(|entry| process.writes_of(entry));
+        writes
+            .map(|write| (write.variable, write))
+            .collect::<std::collections::BTreeMap<_, _>>()
+            .into_values()
+            .collect()
+    }
+
+    /// The first or last event of `process` whose text matches.
+    fn find_by_text(&self, process: &str, pattern: &str, wants_last: bool) -> Result<EventId, Problem> {
+        let regex = regex::Regex::new(pattern)
+            .map_err(|error| Problem::new(format!("invalid regex /{pattern}/: {error}")))?;
+        let mut matching = self
+            .order
+            .events_of(self.find_process(process)?)
+            .filter(|&event| regex.is_match(&self.entry(event).text));
+        let found = if wants_last { matching.next_back() } else { matching.next() };
+        found.ok_or_else(|| Problem::new(format!("no event of {process} matches /{pattern}/")))
+    }
+
+    /// The event called `name`: `a:7`, `a:/regex/` or `a:/regex/last`.
     pub fn find_event(&self, name: &str) -> Result<EventId, Problem> {
+        let by_text = name
+            .strip_suffix("last")
+            .unwrap_or(name)
+            .strip_suffix('/')
+            .and_then(|rest| rest.split_once(":/"));
+        if let Some((process, pattern)) = by_text {
+            return self.find_by_text(process, pattern, name.ends_with("last"));
+        }
         let parts =
             name.rsplit_once(':').and_then(|(process, counter)| Some((process, counter.parse().ok()?)));
         let Some((process, counter)): Option<(&str, u64)> = parts else {
             return Err(Problem::new(format!("`{name}` is not an event name"))
-                .help("an event is a process and its own counter, as in a:7"));
+                .help("an event is a process and its own counter, as in a:7, or a regex on its text, as in a:/sent/"));
         };
         let process = self.find_process(process)?;
         let events = &self.processes[process].entries[1..];

@@ -129,6 +129,13 @@ pub fn first_failing(ranks: Range<Rank>, before: impl Fn(Rank) -> bool) -> Rank 
     start
 }
 
+/// Space that [`Order::find_senders`] reuses.
+#[derive(Default)]
+pub struct Senders {
+    found: Vec<EventId>,
+    explained: Cut,
+}
+
 /// For each process, one clock per state: the least cut that includes that state.
 #[derive(Clone, Debug)]
 pub struct Order {
@@ -247,28 +254,31 @@ impl Order {
         }
     }
 
-    /// Replaces `senders` with the events of other processes that directly precede `event`.
-    pub fn find_senders(&self, event: EventId, senders: &mut Vec<EventId>) {
-        senders.clear();
-        let (before, clock) = (self.clock(event.process.at(event.rank - 1)), self.clock(event));
-        if before.iter().zip(clock).map(|(old, new)| u32::from(new > old)).sum::<u32>() <= 1 {
-            return;
+    /// The events of other processes that directly precede `event`.
+    #[inline]
+    pub fn find_senders<'a>(&self, event: EventId, scratch: &'a mut Senders) -> &'a [EventId] {
+        let Senders { found, explained } = scratch;
+        let clock = self.clock(event);
+        found.clear();
+        explained.0.clear();
+        explained.0.extend_from_slice(self.clock(event.process.at(event.rank - 1)));
+        explained[event.process] = event.rank;
+        while !within(clock, explained) {
+            // The entry that rose most is usually the sender's, and then its clock explains all the others.
+            let rises = clock.iter().zip(explained.iter()).zip(0..);
+            let rises =
+                rises.map(|((now, known), index)| u64::from(now.saturating_sub(*known)) << 32 | index);
+            let process = ProcessId(rises.fold(0, u64::max) as u32);
+            let sender = process.at(clock[process]);
+            found.retain(|&other| !self.reaches(other, sender));
+            found.push(sender);
+            explained.join(self.clock(sender));
         }
-        for process in
-            self.processes().filter(|&other| other != event.process && clock[other] > before[other])
-        {
-            let learnt = process.at(clock[process]);
-            if !senders.iter().any(|&sender| self.reaches(learnt, sender)) {
-                senders.retain(|&sender| !self.reaches(sender, learnt));
-                senders.push(learnt);
-            }
-        }
+        found
     }
 
     pub fn senders(&self, event: EventId) -> Vec<EventId> {
-        let mut senders = Vec::new();
-        self.find_senders(event, &mut senders);
-        senders
+        self.find_senders(event, &mut Senders::default()).to_vec()
     }
 
     /// Every event, in an order that respects happens-before and keeps the processes abreast.
@@ -276,6 +286,16 @@ impl Order {
         let mut events: Vec<_> = self.events().collect();
         events.sort_by_cached_key(|&event| self.depth(event));
         events
+    }
+
+    /// The events of a path from the initial cut, which is given by the process of each step.
+    pub fn path_events(&self, path: &[ProcessId]) -> Vec<EventId> {
+        let mut cut = self.bottom();
+        let step = |&process: &ProcessId| {
+            cut[process] += 1;
+            process.at(cut[process])
+        };
+        path.iter().map(step).collect()
     }
 
     /// Advances `cut` to include `goal`, one event at a time and in causal order.

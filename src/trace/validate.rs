@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::{EventId, Fault, Order, Process, ProcessId, Trace, within};
+use super::{EventId, Fault, Order, Process, ProcessId, Senders, Trace, within};
 
 const REPAIR_HELP: &str = "--repair fills in what such clocks must have known";
 
@@ -18,14 +18,14 @@ pub enum Flaw {
 /// strictly smaller, so by induction they cover its whole past.
 pub fn check(order: &Order) -> Result<usize, Flaw> {
     let check_process = |process: ProcessId| {
-        let (mut senders, mut messages) = (Vec::new(), 0);
+        let (mut senders, mut messages) = (Senders::default(), 0);
         for event in order.events_of(process) {
             let previous = process.at(event.rank - 1);
             if !within(order.clock(previous), order.clock(event)) {
                 return Err(Flaw::Forgets { event, cause: previous });
             }
-            order.find_senders(event, &mut senders);
-            for &cause in &senders {
+            for &cause in order.find_senders(event, &mut senders) {
+                messages += 1;
                 if order.reaches(event, cause) {
                     return Err(Flaw::Cycle { event, cause });
                 }
@@ -33,7 +33,6 @@ pub fn check(order: &Order) -> Result<usize, Flaw> {
                     return Err(Flaw::Forgets { event, cause });
                 }
             }
-            messages += senders.len();
         }
         Ok(messages)
     };

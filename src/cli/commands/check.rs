@@ -4,11 +4,13 @@ use anyhow::Context;
 
 use crate::cli::answering::{OutputFlags, replay};
 use crate::cli::console::Console;
-use crate::cli::flags::{self, BudgetFlags, InputFlags};
+use crate::cli::flags::{self, BudgetFlags, InputFlags, PictureFlags};
 use crate::predicate::Pick;
 use crate::problem::Problem;
 use crate::query::{Outcome, Status};
 use crate::render::check::{Failure, Results};
+use crate::render::diagram;
+use crate::render::focus::Focus;
 use crate::render::json::Extras;
 use crate::render::page::Page;
 use crate::spec::{self, Spec};
@@ -45,6 +47,8 @@ pub struct Check {
     budget: BudgetFlags,
     #[command(flatten)]
     output: OutputFlags,
+    #[command(flatten)]
+    pictures: PictureFlags,
 }
 
 impl Check {
@@ -108,7 +112,15 @@ impl Check {
         if console.json {
             results.json().into_iter().for_each(|line| console.line(line));
         } else if !checks.is_empty() {
+            let width = console.width().saturating_sub(6);
             let more = |page: &mut Page, failure: &Failure| {
+                diagram::around(
+                    page,
+                    failure.trace,
+                    &Focus::on(failure.trace, failure.question, &failure.finding.answer),
+                    self.pictures.diagram,
+                    width,
+                );
                 let (checked, keys) = (failure.checked, &failure.finding.answer.keys);
                 if run.executions.len() > 1 || !keys.is_empty() {
                     page.paragraph(replay(
@@ -129,6 +141,8 @@ impl Check {
             let xml = results.junit().context("cannot make the JUnit report")?;
             console.write_to(Some(path), |out| out.write_all(xml.as_bytes()))?;
         }
-        Ok(results.status())
+        let mut report = self.pictures.report();
+        report.iter_mut().for_each(|report| report.add_checks(run, &checks));
+        self.pictures.save(report, console).map(|()| results.status())
     }
 }

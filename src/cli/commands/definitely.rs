@@ -1,5 +1,6 @@
 use crate::cli::answering::{Asking, Wishes};
 use crate::cli::console::Console;
+use crate::cli::flags::{PictureFlags, RelationFlags};
 use crate::detect::Method;
 use crate::predicate::Grammar;
 use crate::query::{Question, Status};
@@ -17,19 +18,29 @@ pub struct Definitely {
     #[arg(long)]
     observation: bool,
     /// The log stops in mid-run: an observation may end wherever a process that the predicate reads has ended
-    #[arg(long)]
+    #[arg(long, conflicts_with = "relations")]
     open_ended: bool,
     /// Force an algorithm, to cross-check the planner's
     #[arg(long)]
     method: Option<Method>,
     #[command(flatten)]
+    relations: RelationFlags,
+    #[command(flatten)]
     asking: Asking,
+    #[command(flatten)]
+    pictures: PictureFlags,
 }
 
 impl Definitely {
     pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
         let predicate = self.asking.keys.parse(&self.predicate, Grammar::Predicate)?;
-        let wishes = Wishes { method: self.method, observation: self.observation };
+        let wishes = Wishes {
+            method: self.method,
+            observation: self.observation,
+            relations: self.relations.wanted(),
+            pictures: self.pictures.clone(),
+            ..Wishes::default()
+        };
         self.asking.ask(&Question::Definitely { predicate, open_ended: self.open_ended }, &wishes, console)
     }
 }

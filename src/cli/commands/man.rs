@@ -25,12 +25,16 @@ impl Man {
             let page = clap_mangen::Man::new(command.clone()).source("cutline");
             console.write_to(Some(&self.folder.join(page.get_filename())), |out| page.render(out))?;
         }
+        let relations = crate::render::relations::markdown();
         let topics = [
+            Topic { name: "cutline-relations", section: 7, markdown: &relations },
             Topic {
                 name: "cutline-predicates",
                 section: 7,
                 markdown: include_str!("../../../docs/predicates.md"),
             },
+            Topic { name: "cutline-causes", section: 7, markdown: include_str!("../../../docs/causes.md") },
+            Topic { name: "cutline-watch", section: 7, markdown: include_str!("../../../docs/watch.md") },
             Topic { name: "cutline-log", section: 5, markdown: include_str!("../../../docs/input.md") },
             Topic { name: "cutline-spec", section: 5, markdown: include_str!("../../../docs/ci.md") },
         ];

@@ -2,14 +2,28 @@
 
 mod check;
 mod completions;
+mod convert;
 mod definitely;
+mod diff;
 mod finally;
+mod graph;
+mod intervals;
 mod lattice;
+mod ltl;
 mod man;
+mod matching;
 mod order;
 mod possibly;
 mod range;
+mod relate;
+mod relations;
+mod report;
+mod simulate;
+mod slow;
 mod summary;
+mod watch;
+mod why;
+mod why_not;
 
 use super::console::Console;
 use crate::query::Status;
@@ -22,8 +36,22 @@ pub enum Command {
     Definitely(definitely::Definitely),
     Finally(finally::Finally),
     Range(range::Range),
+    Ltl(ltl::Ltl),
     Check(check::Check),
     Lattice(lattice::Lattice),
+    Intervals(intervals::Intervals),
+    Relate(relate::Relate),
+    Match(matching::Match),
+    Relations(relations::Relations),
+    Watch(watch::Watch),
+    Why(why::Why),
+    WhyNot(why_not::WhyNot),
+    Diff(diff::Diff),
+    Slow(slow::Slow),
+    Graph(graph::Graph),
+    Report(report::Report),
+    Convert(convert::Convert),
+    Simulate(simulate::Simulate),
     Completions(completions::Completions),
     Man(man::Man),
 }
@@ -39,6 +67,20 @@ impl Command {
             Self::Range(command) => command.run(console),
             Self::Check(command) => command.run(console),
             Self::Lattice(command) => command.run(console),
+            Self::Intervals(command) => command.run(console),
+            Self::Relate(command) => command.run(console),
+            Self::Match(command) => command.run(console),
+            Self::Relations(command) => command.run(console),
+            Self::Graph(command) => command.run(console),
+            Self::Report(command) => command.run(console),
+            Self::Convert(command) => command.run(console),
+            Self::Ltl(command) => command.run(console),
+            Self::Watch(command) => command.run(console),
+            Self::Why(command) => command.run(console),
+            Self::WhyNot(command) => command.run(console),
+            Self::Diff(command) => command.run(console),
+            Self::Slow(command) => command.run(console),
+            Self::Simulate(command) => command.run(console),
             Self::Completions(command) => command.run(console),
             Self::Man(command) => command.run(console),
         }

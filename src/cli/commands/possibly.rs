@@ -1,5 +1,6 @@
 use crate::cli::answering::{Asking, Wishes};
 use crate::cli::console::Console;
+use crate::cli::flags::{PictureFlags, RelationFlags};
 use crate::detect::Method;
 use crate::predicate::{Grammar, Sense};
 use crate::query::{Question, Status};
@@ -18,13 +19,26 @@ pub struct Possibly {
     #[arg(long)]
     method: Option<Method>,
     #[command(flatten)]
+    relations: RelationFlags,
+    #[command(flatten)]
     asking: Asking,
+    #[command(flatten)]
+    pictures: PictureFlags,
 }
 
 impl Possibly {
     pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
         let question =
             Question::Possibly(self.asking.keys.parse(&self.predicate, Grammar::Predicate)?, Sense::True);
-        self.asking.ask(&question, &Wishes { method: self.method, ..Wishes::default() }, console)
+        self.asking.ask(
+            &question,
+            &Wishes {
+                method: self.method,
+                relations: self.relations.wanted(),
+                pictures: self.pictures.clone(),
+                ..Wishes::default()
+            },
+            console,
+        )
     }
 }

@@ -19,7 +19,7 @@ use crate::lattice::Reduction;
 use crate::trace::ProcessId;
 
 /// The steps that the first round may spend on one trouble.
-const FIRST_EFFORT: u64 = 1 << 16;
+const FIRST_EFFORT: u64 = 1 << 20;
 
 /// An observation may end where one of `stops`, which are processes of the full order, has ended.
 pub fn search(
@@ -64,16 +64,16 @@ fn exhaustively(terrain: &mut Terrain) -> Result<Outcome, Halt> {
 }
 
 fn in_rounds(terrain: &mut Terrain) -> Result<Outcome, Halt> {
-    let mut effort = FIRST_EFFORT;
+    let (mut effort, mut guide, mut examined) = (FIRST_EFFORT, Vec::new(), 0);
     loop {
-        let mut troubles = match walk::walk(terrain, effort)? {
+        let mut troubles = match walk::walk(terrain, &mut guide, effort)? {
             walk::Walked::Settled(outcome) => return Ok(outcome),
             walk::Walked::Troubled(troubles) => troubles,
         };
         troubles.sort_by(|a, b| b.severity.total_cmp(&a.severity));
-        if let Some(proof) = proof::attempt(terrain, &troubles, effort)? {
+        if let Some(proof) = proof::attempt(terrain, &troubles, examined, effort)? {
             return Ok(Err(proof));
         }
-        effort = effort.saturating_mul(4);
+        (effort, examined) = (effort.saturating_mul(4), examined + 1);
     }
 }

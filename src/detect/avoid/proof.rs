@@ -19,8 +19,13 @@ use crate::detect::Proof;
 use crate::lattice::{Region, Search, each_cut};
 use crate::trace::{Cut, EventId, Rank};
 
-/// `troubles` has the worst first.
-pub fn attempt(terrain: &mut Terrain, troubles: &[Trouble], effort: u64) -> Result<Option<Proof>, Halt> {
+/// `troubles` has the worst first. The dearer arguments are tried on the first `examined` only.
+pub fn attempt(
+    terrain: &mut Terrain,
+    troubles: &[Trouble],
+    examined: usize,
+    effort: u64,
+) -> Result<Option<Proof>, Halt> {
     let mut prover = Prover { terrain, effort, last_step: 0 };
     if let Some(state) = prover.find_passage(troubles)? {
         let state = prover.terrain.reduction.full_event(state);
@@ -30,8 +35,8 @@ pub fn attempt(terrain: &mut Terrain, troubles: &[Trouble], effort: u64) -> Resu
             Proof::Blocked(state)
         }));
     }
-    for (trouble, place) in troubles.iter().zip(1..).take(effort.ilog2() as usize - 14) {
-        prover.effort = 2 * effort / place;
+    for (trouble, place) in troubles.iter().zip(1..).take(examined) {
+        prover.effort = effort / place;
         let blocked = match prover.learn_orderings(trouble)? {
             None => prover.sweep_from_narrowest_slice(trouble)?,
             blocked => blocked,
@@ -77,7 +82,7 @@ impl Prover<'_, '_> {
         let order = &self.terrain.order;
         let mut escapable: Vec<_> =
             order.processes().map(|lane| vec![false; order.last_rank(lane) as usize + 1]).collect();
-        self.allow(self.effort.saturating_mul(8) + 64 * (order.event_count() * order.width()) as u64);
+        self.allow(self.effort.saturating_mul(2) + 64 * (order.event_count() * order.width()) as u64);
         for trouble in troubles {
             let note = |cut: &Cut, escapable: &mut [Vec<bool>]| {
                 escapable.iter_mut().zip(cut.iter()).for_each(|(states, &rank)| states[rank as usize] = true);
@@ -101,7 +106,7 @@ impl Prover<'_, '_> {
 
     fn learn_orderings(&mut self, trouble: &Trouble) -> Result<Option<EventId>, Halt> {
         self.allow(self.effort);
-        let peak = Region { low: trouble.peak.clone(), high: trouble.peak.clone() };
+        let peak = Region::at(&trouble.peak);
         let (mut margin, mut states) = (1, 0);
         loop {
             let (near, mut has_learnt) = (self.states(&peak, margin), false);
@@ -124,7 +129,7 @@ impl Prover<'_, '_> {
     fn learn_from(&mut self, state: EventId) -> Result<Learnt, Halt> {
         let mut slice = Region::slice(&self.terrain.order, state);
         let mut hull = match self.terrain.escape(slice.clone(), self.effort)? {
-            Search::Found(cut) => Region { low: cut.clone(), high: cut },
+            Search::Found(cut) => Region::at(&cut),
             Search::Absent => return Ok(Learnt::Contradiction),
             Search::GaveUp => return Ok(Learnt::Nothing),
         };
@@ -213,9 +218,7 @@ impl Prover<'_, '_> {
             (self.effort as usize / (32 * lanes)).min(self.terrain.budget.memory() / (16 * lanes + 128));
         let mut narrowest = None;
         self.allow(self.effort);
-        for state in
-            self.states(&Region { low: trouble.region.low.clone(), high: trouble.region.low.clone() }, 0)
-        {
+        for state in self.states(&Region::at(&trouble.peak), 0) {
             if !self.is_tired()
                 && let Some(cuts) = self.avoiding_cuts(state, most)?
             {

@@ -87,6 +87,10 @@ impl<'a> Terrain<'a> {
         }
     }
 
+    pub fn is_sum(&self) -> bool {
+        self.sum.is_some()
+    }
+
     pub fn is_end(&self, cut: &[Rank]) -> bool {
         cut == &self.order.top()[..] || self.stops.iter().any(|&lane| cut[lane] == self.order.last_rank(lane))
     }

@@ -6,7 +6,7 @@ use super::terrain::Terrain;
 use crate::budget::Halt;
 use crate::detect::Proof;
 use crate::lattice::Region;
-use crate::trace::{Cut, ProcessId};
+use crate::trace::{Cut, EventId, ProcessId};
 
 /// A stretch where the walk had to pass through the predicate.
 pub struct Trouble {
@@ -38,10 +38,17 @@ enum Detour {
     Impossible,
 }
 
-pub fn walk(terrain: &mut Terrain, effort: u64) -> Result<Walked, Halt> {
+/// `guide` has the events of the last walk, and is given this one's. Following it wherever it avoids the
+/// predicate keeps the detours that have been found.
+pub fn walk(terrain: &mut Terrain, guide: &mut Vec<EventId>, effort: u64) -> Result<Walked, Halt> {
+    let mut followed = 0;
     let mut walker = Walker { path: Vec::new(), cut: terrain.order.bottom(), floor: 0, moves: Vec::new() };
     let mut troubles: Vec<Trouble> = Vec::new();
     while !terrain.is_end(&walker.cut) {
+        followed += guide[followed..].iter().take_while(|&&event| walker.cut.includes(event)).count();
+        if guide.get(followed).map_or(Ok(false), |next| walker.try_step(terrain, next.process))? {
+            continue;
+        }
         let (lane, height) = walker.safest_step(terrain)?;
         if height < 0.0 {
             walker.step(lane);
@@ -58,6 +65,7 @@ pub fn walk(terrain: &mut Terrain, effort: u64) -> Result<Walked, Halt> {
         }
     }
     terrain.work.cuts_visited += walker.path.len() as u64;
+    *guide = terrain.order.path_events(&walker.path);
     Ok(if troubles.is_empty() { Walked::Settled(Ok(walker.path)) } else { Walked::Troubled(troubles) })
 }
 
@@ -65,6 +73,20 @@ impl Walker {
     fn step(&mut self, lane: ProcessId) {
         self.cut[lane] += 1;
         self.path.push(lane);
+    }
+
+    /// Steps in `lane` if it can, and the predicate does not hold there.
+    fn try_step(&mut self, terrain: &Terrain, lane: ProcessId) -> Result<bool, Halt> {
+        if !terrain.order.can_step(&self.cut, lane) {
+            return Ok(false);
+        }
+        self.step(lane);
+        let avoids = terrain.height(&self.cut)? < 0.0;
+        if !avoids {
+            self.cut[lane] -= 1;
+            self.path.pop();
+        }
+        Ok(avoids)
     }
 
     /// The lane to step in, and the height after that step.
@@ -123,6 +145,8 @@ impl Walker {
                 level += 1;
             }
             match (sweep.has_dropped_cuts, start) {
+                // Only the height of a sum is a good guide. With any other, the wrong turn is often far back.
+                (true, _) if most < 32 && !terrain.is_sum() => (back, most) = (back * 2, most * 2),
                 (true, _) => (back, most) = (back + back / 3, most * 4),
                 (false, 0) => return Ok(Detour::Impossible),
                 (false, start) if start == self.floor => return Ok(Detour::NotFound),

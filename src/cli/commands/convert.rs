@@ -1,0 +1,51 @@
+use std::path::PathBuf;
+
+use crate::cli::console::Console;
+use crate::cli::flags::Logs;
+use crate::query::Status;
+use crate::render::convert;
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum Target {
+    /// Native JSON Lines, in causal order
+    #[value(alias = "json", alias = "native")]
+    Jsonl,
+    /// A file to upload to ShiViz, with counters from 1 and no gaps
+    Shiviz,
+}
+
+/// Write a log in the native format, or for ShiViz
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  cutline convert messages.csv -o run.jsonl
+  cutline convert --to shiviz logs/ -o upload.log")]
+pub struct Convert {
+    /// The format to write
+    #[arg(long, value_name = "FORMAT", default_value = "jsonl")]
+    to: Target,
+    /// Write to this file, and not to standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    logs: Logs,
+}
+
+impl Convert {
+    pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
+        match self.to {
+            Target::Jsonl => {
+                let (_, trace) = self.logs.load_one(console)?;
+                console.write_to(self.output.as_deref(), |out| convert::native(trace, out))?;
+            }
+            Target::Shiviz => {
+                let run = self.logs.load(console)?;
+                anyhow::ensure!(
+                    run.executions.iter().all(Result::is_ok),
+                    "nothing is written, since an execution is unreadable"
+                );
+                console.write_to(self.output.as_deref(), |out| convert::shiviz(&run.traces(), out))?;
+            }
+        }
+        Ok(Status::Holds)
+    }
+}

@@ -1,0 +1,60 @@
+use crate::cli::console::Console;
+use crate::cli::flags::{self, Logs};
+use crate::diagnose::diff::{self, Comparison, Leniency, Side};
+use crate::input::Options;
+use crate::problem::Problem;
+use crate::query::Status;
+use crate::render::diff as show;
+
+/// How did two executions, or two processes of one kind, differ?
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  cutline diff good.jsonl bad.jsonl
+  cutline diff --processes replica1 replica2 --ignore-numbers run.jsonl
+
+Without --processes, give two logs, or one that holds two executions. The exit status is 1 if they differ.")]
+pub struct Diff {
+    /// Compare these two processes of one execution
+    #[arg(long, num_args = 2, value_names = ["A", "B"], action = clap::ArgAction::Set)]
+    processes: Vec<String>,
+    /// Take all numbers and hexadecimal ids as equal
+    #[arg(long)]
+    ignore_numbers: bool,
+    /// Compare the events' text only, and not the variables that they write
+    #[arg(long)]
+    ignore_variables: bool,
+    /// List at most this many differences of each process as text
+    #[arg(long, value_name = "N", default_value_t = 5)]
+    show: usize,
+    #[command(flatten)]
+    logs: Logs,
+}
+
+impl Diff {
+    pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
+        let leniency =
+            Leniency { ignores_numbers: self.ignore_numbers, ignores_variables: self.ignore_variables };
+        let (comparisons, names) = if let [left, right] = &self.processes[..] {
+            let (_, trace) = self.logs.load_one(console)?;
+            let sides = [trace.find_process(left)?, trace.find_process(right)?]
+                .map(|process| Side { trace, process: Some(process) });
+            (vec![Comparison::new(sides, leniency)], [left.as_str(), right])
+        } else {
+            let run = flags::load(&self.logs.paths, &Options { each: true, ..self.logs.options() }, console)?;
+            let [Ok(left), Ok(right)] = &run.executions[..] else {
+                return Err(Problem::new(format!(
+                    "expected two readable executions, and found {}",
+                    run.traces().len()
+                ))
+                .help("give two logs, or compare within one with --processes A B")
+                .into());
+            };
+            (diff::executions([left, right], leniency), [left.label.as_str(), &right.label])
+        };
+        match console.json {
+            true => console.line(show::json(&comparisons, names)),
+            false => console.page(&show::text(&comparisons, names, self.show)),
+        }
+        Ok(Status::of(comparisons.iter().all(|comparison| comparison.changes.is_empty())))
+    }
+}

@@ -1,0 +1,131 @@
+use std::path::PathBuf;
+
+use crate::cli::console::Console;
+use crate::cli::flags::{BudgetFlags, KeyFlags, Logs};
+use crate::predicate::{Grammar, Sense};
+use crate::problem::Problem;
+use crate::query::{Outcome, Question, Status};
+use crate::render::focus::Focus;
+use crate::render::graph;
+use crate::trace::{Stretch, Trace};
+use crate::words::counted;
+
+/// Beyond this many events, a picture is too wide for any viewer.
+const MOST_SVG_EVENTS: usize = 20_000;
+
+/// Draw the happens-before graph as SVG, or write it as DOT or JSON
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  cutline graph run.jsonl -o run.svg
+  cutline graph --dot --processes a,b run.jsonl
+  cutline graph --around a:120 --cut 'a.cs && b.cs' run.jsonl -o race.svg")]
+pub struct Graph {
+    /// Write SVG, which is the default unless the file's name ends in .dot, .gv or .json
+    #[arg(long, conflicts_with = "dot")]
+    svg: bool,
+    /// Write Graphviz's DOT
+    #[arg(long)]
+    dot: bool,
+    /// Write to this file, and not to standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Show only these processes. Order that passes through the others is kept
+    #[arg(long, value_name = "NAMES")]
+    processes: Vec<String>,
+    /// Leave out what happens before this event
+    #[arg(long, value_name = "EVENT")]
+    from: Option<String>,
+    /// Leave out what happens after this event
+    #[arg(long, value_name = "EVENT")]
+    to: Option<String>,
+    /// Show only the events nearest to this one
+    #[arg(long, value_name = "EVENT")]
+    around: Option<String>,
+    /// How many events --around shows
+    #[arg(long, value_name = "N", default_value_t = 40, requires = "around")]
+    events: usize,
+    /// In SVG, mark a cut where this predicate holds
+    #[arg(long, value_name = "PREDICATE", allow_hyphen_values = true)]
+    cut: Option<String>,
+    #[command(flatten)]
+    logs: Logs,
+    #[command(flatten)]
+    budget: BudgetFlags,
+}
+
+impl Graph {
+    fn stretches(&self, trace: &Trace) -> Result<Vec<Stretch>, Problem> {
+        let (order, mut stretches) = (&trace.order, trace.order.whole());
+        let event = |name: &Option<String>| name.as_deref().map(|name| trace.find_event(name)).transpose();
+        let (from, to) = (event(&self.from)?, event(&self.to)?);
+        // A name may itself hold commas.
+        let named = |list: &String| {
+            trace
+                .find_process(list)
+                .map(|only| vec![only])
+                .or_else(|_| list.split(',').map(|name| trace.find_process(name)).collect())
+        };
+        let wanted = self.processes.iter().map(named).collect::<Result<Vec<_>, _>>()?.concat();
+        for process in order.processes() {
+            let stretch = &mut stretches[process];
+            stretch.after =
+                from.map_or(0, |from| order.known(from, process) - u32::from(process == from.process));
+            stretch.through = to.map_or(stretch.through, |to| {
+                order.first_reached(to, process) - u32::from(process != to.process)
+            });
+            if !wanted.is_empty() && !wanted.contains(&process) {
+                *stretch = Stretch::EMPTY;
+            }
+        }
+        Ok(match event(&self.around)? {
+            Some(centre) => order.nearest(&stretches, centre, self.events),
+            None => stretches,
+        })
+    }
+
+    pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
+        let keys = KeyFlags::default();
+        let question = self
+            .cut
+            .as_ref()
+            .map(|text| keys.parse(text, Grammar::Predicate))
+            .transpose()?
+            .map(|found| Question::Possibly(found, Sense::True));
+        let (run, trace) = self.logs.load_one(console)?;
+        let shown = trace.order.graph(&self.stretches(trace)?);
+        anyhow::ensure!(shown.node_count() > 0, "no event is left to show");
+        let (mut focus, mut status) = (Focus::default(), Status::Holds);
+        if let Some(question) = &question {
+            let inquiry = keys.inquire(run, &question.predicates(), console)?;
+            let answer =
+                question.ask(&inquiry, &self.budget.settings(console, None)).remove(0).list.remove(0);
+            match &answer.outcome {
+                Outcome::Error(problem) => return Err(problem.clone().into()),
+                Outcome::Verdict(true, _) => focus = Focus::on(trace, question, &answer),
+                _ => console
+                    .warn([Problem::new("no cut was found where the predicate holds, so none is marked")]),
+            }
+            status = answer.status();
+        }
+        let extension = self
+            .output
+            .as_ref()
+            .and_then(|path| path.extension()?.to_str())
+            .filter(|_| !self.svg && !self.dot);
+        let text = match extension {
+            _ if console.json || extension == Some("json") => format!("{}\n", graph::json(trace, &shown)),
+            _ if self.dot || matches!(extension, Some("dot" | "gv")) => graph::dot(trace, &shown),
+            _ if shown.node_count() <= MOST_SVG_EVENTS => graph::svg(trace, &shown, &focus),
+            _ => {
+                let message = format!(
+                    "{} are too many for one picture; the most is {MOST_SVG_EVENTS}",
+                    counted(shown.node_count(), "event")
+                );
+                return Err(Problem::new(message)
+                    .help("narrow it with --around, --from, --to or --processes, or use `cutline report`")
+                    .into());
+            }
+        };
+        console.write_to(self.output.as_deref(), |out| out.write_all(text.as_bytes())).map(|()| status)
+    }
+}

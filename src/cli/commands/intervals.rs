@@ -1,0 +1,56 @@
+use serde_json::{Value as Json, json};
+
+use crate::cli::console::Console;
+use crate::cli::flags::{KeyFlags, Logs};
+use crate::query::{Semantics, Status};
+use crate::render::page::{Page, STRONG, paint};
+use crate::render::{intervals, json};
+use crate::words::counted;
+
+/// List the maximal intervals in which a local predicate holds
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  cutline intervals '_.cs' run.jsonl
+  cutline intervals 'a.between(/lock/, /unlock/)' run.log")]
+pub struct Intervals {
+    /// A predicate on one process; `_` stands for each in turn
+    #[arg(allow_hyphen_values = true)]
+    local: String,
+    /// Leave out intervals that hold from the start, or to the end
+    #[arg(long)]
+    closed: bool,
+    #[command(flatten)]
+    logs: Logs,
+    #[command(flatten)]
+    keys: KeyFlags,
+}
+
+impl Intervals {
+    pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
+        let selector = self.keys.selector("predicate", &self.local)?;
+        let semantics = Semantics { closed: self.closed, ..Semantics::default() };
+        let bind = |binder: &mut crate::predicate::Binder, trace: &_| selector.bind(binder, trace);
+        self.keys.each_case(
+            &self.logs,
+            selector.predicate().as_slice(),
+            console,
+            bind,
+            |console, case, selection, heading| {
+                let family = case.family(selection, semantics)?;
+                if console.json {
+                    let all: Json = family
+                        .intervals()
+                        .map(|interval| intervals::detailed_json(case.trace, interval))
+                        .collect();
+                    console.line(json::merged(heading.json.clone(), json!({"intervals": all})));
+                } else {
+                    let mut page = Page::default();
+                    page.line(paint(STRONG, counted(family.count(), "interval")));
+                    page.table(family.intervals().map(|interval| intervals::cells(case.trace, interval)));
+                    console.page(&page);
+                }
+                Ok(Status::Holds)
+            },
+        )
+    }
+}

@@ -1,0 +1,29 @@
+use std::path::PathBuf;
+
+use crate::cli::console::Console;
+use crate::cli::flags::Logs;
+use crate::query::Status;
+use crate::render::html;
+
+/// Write one HTML page to explore a log in, which works offline
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:
+  cutline report logs/ -o run.html
+
+To open on the evidence for an answer, give --html FILE to the command that asks.")]
+pub struct Report {
+    /// The page to write; - is standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    #[command(flatten)]
+    logs: Logs,
+}
+
+impl Report {
+    pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
+        let (run, mut report) = (self.logs.load(console)?, html::Report::default());
+        run.traces().into_iter().for_each(|trace| report.add_execution(trace));
+        console.write_to(Some(&self.output), |out| report.write(out))?;
+        Ok(if run.executions.iter().all(Result::is_ok) { Status::Holds } else { Status::Error })
+    }
+}

@@ -1,0 +1,64 @@
+use crate::cli::console::Console;
+use crate::cli::flags::Logs;
+use crate::diagnose::slow::critical_path;
+use crate::problem::Problem;
+use crate::query::Status;
+use crate::render::slow as show;
+use crate::trace::{Nanoseconds, Precedence, Times};
+use crate::words::counted;
+
+/// Why did it take so long from one event to another? Shows the critical path, by the time field
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  cutline slow client:1 client:2 run.jsonl
+  cutline slow 'client:/request/' 'client:/reply/' --time-unit ns logs/")]
+pub struct Slow {
+    /// The earlier event: a:7, or a:/regex/ for the first that matches, or a:/regex/last
+    a: String,
+    /// The later event
+    b: String,
+    /// Give a row each to at most this many of the slowest hops
+    #[arg(long, value_name = "N", default_value_t = 20)]
+    show: usize,
+    #[command(flatten)]
+    logs: Logs,
+}
+
+impl Slow {
+    pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
+        self.logs.for_each(console, |console, _, trace| {
+            let (start, end) = (trace.find_event(&self.a)?, trace.find_event(&self.b)?);
+            if trace.order.precedence(start, end) != Precedence::Before {
+                let message = format!(
+                    "{} does not happen before {}, so no path leads there",
+                    trace.event_name(start),
+                    trace.event_name(end)
+                );
+                return Err(Problem::new(message).help("`cutline order` shows how they stand"));
+            }
+            let times = Times::read(trace, self.logs.options().rules.time_unit)
+                .map_err(|fault| crate::input::explain_in(fault, trace))?;
+            if let Some(event) = [start, end].into_iter().find(|&event| times.of(event).is_none()) {
+                return Err(Problem::new(format!("{} has no time", trace.event_name(event))));
+            }
+            let hops = critical_path(&trace.order, &times, start, end);
+            let backwards = hops.iter().filter(|hop| hop.time.0 < 0);
+            console.warn(backwards.clone().min_by_key(|hop| hop.time).map(|hop| {
+                let (cause, effect, gap) =
+                    (trace.event_name(hop.from), trace.event_name(hop.to), Nanoseconds(-hop.time.0));
+                Problem::new(format!(
+                    "the clocks disagree: {effect} comes after {cause}, but its time is {gap} earlier"
+                ))
+                .help(format!(
+                    "the path has {} like this, and times between processes may be off by as much",
+                    counted(backwards.count(), "hop")
+                ))
+            }));
+            match console.json {
+                true => console.line(show::json(trace, &hops)),
+                false => console.page(&show::text(trace, &hops, self.show)),
+            }
+            Ok(Status::Holds)
+        })
+    }
+}

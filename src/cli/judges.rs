@@ -1,0 +1,105 @@
+//! Who answers the questions of `why`: a person at the terminal, or a command.
+
+use std::io::BufRead;
+use std::process::{Command, Stdio};
+
+use super::console::Console;
+use crate::diagnose::why::{Judge, Judgement, Reply};
+use crate::problem::Problem;
+use crate::render::page::{FAINT, Page, STRONG, paint, plain, short_value};
+use crate::trace::{EventId, Trace};
+use crate::words::counted;
+
+pub struct Person<'a> {
+    pub trace: &'a Trace,
+    pub console: &'a mut Console,
+}
+
+impl Judge for Person<'_> {
+    fn judge(&mut self, event: EventId, suspects: usize) -> Result<Reply, Problem> {
+        let (mut page, written) = (Page::default(), self.trace.writes(event));
+        let left = format!(
+            "{} left, about {}",
+            counted(suspects, "suspect"),
+            counted(suspects.max(2).next_power_of_two().ilog2() as usize, "question")
+        );
+        page.line(format!("{}  {}", self.trace.cells(event).join("  "), paint(FAINT, format!("({left})"))));
+        page.table(self.trace.state(event).into_iter().map(|write| {
+            let note = if written.contains(write) { "written here" } else { "" };
+            vec![
+                format!(
+                    "{} = {}",
+                    plain(self.trace.variables.name(write.variable)),
+                    short_value(&write.value)
+                ),
+                paint(FAINT, note),
+            ]
+        }));
+        self.console.remark(&format!("\n{}", page.as_str()));
+        loop {
+            self.console.remark(&format!(
+                "{} [r]ight, [w]rong, [s]kip, [u]ndo, [q]uit: ",
+                paint(STRONG, "Is this event right?")
+            ));
+            let line = std::io::stdin()
+                .lock()
+                .lines()
+                .next()
+                .transpose()
+                .map_err(|error| Problem::new(format!("cannot read the answer: {error}")))?;
+            return Ok(match line.as_deref().unwrap_or("quit").trim().to_lowercase().as_str() {
+                "r" | "right" | "y" | "yes" => Reply::Judged(Judgement::Right),
+                "w" | "wrong" | "n" | "no" => Reply::Judged(Judgement::Wrong),
+                "s" | "skip" => Reply::Judged(Judgement::Skip),
+                "u" | "undo" => Reply::Undo,
+                "q" | "quit" => Reply::Quit,
+                _ => continue,
+            });
+        }
+    }
+}
+
+pub struct Script<'a> {
+    pub trace: &'a Trace,
+    pub command: &'a str,
+}
+
+impl Judge for Script<'_> {
+    fn judge(&mut self, event: EventId, _: usize) -> Result<Reply, Problem> {
+        /// The kernel refuses a longer variable.
+        const LONGEST: usize = 30_000;
+        let trace = self.trace;
+        let state = trace
+            .state(event)
+            .into_iter()
+            .map(|write| (trace.variables.name(write.variable).to_owned(), write.value.to_json()));
+        let variables = [
+            ("CUTLINE_EVENT", trace.event_name(event)),
+            ("CUTLINE_TEXT", trace.entry(event).text.to_string()),
+            (
+                "CUTLINE_LOCATION",
+                trace.location(event).map(|location| location.to_string()).unwrap_or_default(),
+            ),
+            ("CUTLINE_VARS", serde_json::Value::Object(state.collect()).to_string()),
+        ];
+        let mut shell = Command::new(if cfg!(windows) { "cmd" } else { "sh" });
+        shell
+            .arg(if cfg!(windows) { "/C" } else { "-c" })
+            .arg(self.command)
+            .stdin(Stdio::null())
+            .stdout(std::io::stderr());
+        shell.envs(
+            variables
+                .map(|(name, value)| (name, crate::words::clip(&value, LONGEST).replace('\0', "\u{fffd}"))),
+        );
+        let status = shell.status().map_err(|error| Problem::new(format!("cannot run the test: {error}")))?;
+        match status.code() {
+            Some(0) => Ok(Reply::Judged(Judgement::Right)),
+            Some(1) => Ok(Reply::Judged(Judgement::Wrong)),
+            Some(125) => Ok(Reply::Judged(Judgement::Skip)),
+            // Taking a broken test for a wrong event would end in a wrong cause.
+            _ => Err(Problem::new(format!("the test ended with {status} on {}", trace.event_name(event)))
+                .help("it must exit with 0 for right, 1 for wrong, or 125 to skip")),
+        }
+    }
+}

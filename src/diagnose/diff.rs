@@ -1,0 +1,127 @@
+//! How did two processes differ? Their events are aligned as lines of text.
+
+use std::ops::Range;
+use std::time::{Duration, Instant};
+
+use similar::{Algorithm, DiffTag};
+
+use crate::trace::{EventId, ProcessId, Rank, Trace};
+use crate::words::without_numbers;
+
+/// After this long the alignment settles for being right without being shortest.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+/// One side of a comparison. `process` is `None` where an execution lacks it.
+#[derive(Clone, Copy)]
+pub struct Side<'a> {
+    pub trace: &'a Trace,
+    pub process: Option<ProcessId>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Leniency {
+    pub ignores_numbers: bool,
+    /// Compare the text of events, and not what they write.
+    pub ignores_variables: bool,
+}
+
+/// Ranks on the left that stand where these ranks do on the right. One of the two may be empty.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Change {
+    pub left: Range<Rank>,
+    pub right: Range<Rank>,
+}
+
+pub struct Comparison<'a> {
+    pub sides: [Side<'a>; 2],
+    pub changes: Vec<Change>,
+}
+
+/// An event's text and what it wrote.
+pub fn line(trace: &Trace, event: EventId, with_variables: bool) -> String {
+    let text = trace.entry(event).text.trim();
+    let writes = trace.writes(event).iter().filter(|write| with_variables && !write.variable.is_field());
+    // Times, and the variables that `--field` copies them to, differ in any two runs.
+    let is_copy = |value: &crate::trace::Value| {
+        trace
+            .writes(event)
+            .iter()
+            .any(|write| write.variable == crate::trace::VariableId::TIME && write.value == *value)
+    };
+    let mut words: Vec<_> = writes
+        .filter(|write| !is_copy(&write.value))
+        .map(|write| format!("{}={}", trace.variables.name(write.variable), write.value))
+        .collect();
+    words.retain(|word| !text.split_whitespace().any(|said| said == word || said == word.replace('"', "")));
+    words.sort();
+    [text.to_owned()].into_iter().chain(words).collect::<Vec<_>>().join(" ").trim_start().to_owned()
+}
+
+impl Side<'_> {
+    fn lines(self, leniency: Leniency, hides_name: bool) -> Vec<String> {
+        let Some(process) = self.process else { return Vec::new() };
+        let own_name = regex::Regex::new(&format!(
+            r"\b{{start-half}}{}\b{{end-half}}",
+            regex::escape(self.trace.name(process))
+        ))
+        .ok();
+        // A name that is a number would also be found in values that have nothing to do with it.
+        let own_name = own_name.filter(|_| hides_name && self.trace.name(process).parse::<u64>().is_err());
+        let comparable = |rank| {
+            let line = line(self.trace, process.at(rank), !leniency.ignores_variables);
+            let line =
+                own_name.as_ref().map_or(line.clone(), |name| name.replace_all(&line, "\0").into_owned());
+            if leniency.ignores_numbers {
+                without_numbers(&line, &mut String::new()).to_owned()
+            } else {
+                line
+            }
+        };
+        (0..=self.trace.order.last_rank(process)).map(comparable).collect()
+    }
+}
+
+impl<'a> Comparison<'a> {
+    /// Where the two have different names, each one's own name counts as the same word.
+    pub fn new(sides: [Side<'a>; 2], leniency: Leniency) -> Self {
+        let [left_name, right_name] = sides.map(|side| side.process.map(|process| side.trace.name(process)));
+        let [left, right] = sides.map(|side| side.lines(leniency, left_name != right_name));
+        let edits = similar::capture_diff_slices_deadline(
+            Algorithm::Myers,
+            &left,
+            &right,
+            Some(Instant::now() + PATIENCE),
+        );
+        let ranks = |range: Range<usize>| range.start as Rank..range.end as Rank;
+        let changes =
+            edits.iter().map(similar::DiffOp::as_tag_tuple).filter(|(tag, ..)| *tag != DiffTag::Equal);
+        Self {
+            sides,
+            changes: changes
+                .map(|(_, left, right)| Change { left: ranks(left), right: ranks(right) })
+                .collect(),
+        }
+    }
+
+    /// How many events come before the first change, in the causal order of whichever side has the fewest.
+    pub fn divergence_depth(&self) -> Option<usize> {
+        let Change { left, right } = self.changes.first()?;
+        let depth = |(side, ranks): (&Side, &Range<Rank>)| {
+            Some(side.trace.order.depth(side.process?.at(ranks.clone().next()?)))
+        };
+        self.sides.iter().zip([left, right]).filter_map(depth).min()
+    }
+}
+
+/// Each process against its namesake, those that differ earliest first.
+pub fn executions<'a>(traces: [&'a Trace; 2], leniency: Leniency) -> Vec<Comparison<'a>> {
+    let mut names: Vec<_> = traces.iter().flat_map(|trace| trace.names()).collect();
+    names.sort_by(|a, b| crate::words::natural_order(a, b));
+    names.dedup();
+    let compare = |name: &arcstr::ArcStr| {
+        Comparison::new(traces.map(|trace| Side { trace, process: trace.find_process(name).ok() }), leniency)
+    };
+    let mut comparisons: Vec<_> = names.iter().map(compare).collect();
+    comparisons.sort_by_key(|comparison| comparison.divergence_depth().unwrap_or(usize::MAX));
+    comparisons
+}

@@ -1,0 +1,7 @@
+//! From a symptom to its cause: the four questions of Nguyen, Kleinrock and Reiher's Interaction Analyzer.
+
+pub mod diff;
+pub mod protocol;
+pub mod slow;
+pub mod why;
+pub mod why_not;

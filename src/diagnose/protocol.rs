@@ -1,0 +1,215 @@
+//! Protocol files: named steps, what each needs before it, and the context that ties instances together.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use crate::limits;
+use crate::predicate::{Grammar, Predicate, Text, Vocabulary};
+use crate::problem::Problem;
+use crate::toml_file::TomlFile;
+use crate::trace::Value;
+use crate::words::{listed, nearest};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct RawProtocol {
+    #[serde(default)]
+    context: BTreeMap<String, Spanned<String>>,
+    #[serde(default)]
+    step: Vec<RawStep>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct RawStep {
+    name: Spanned<String>,
+    when: Option<Spanned<String>>,
+    #[serde(default)]
+    needs: Vec<Spanned<String>>,
+    #[serde(default)]
+    needs_any: Vec<Spanned<String>>,
+    #[serde(default)]
+    steps: Vec<Spanned<String>>,
+    context: Option<Vec<Spanned<String>>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct StepId(pub usize);
+
+#[derive(Clone, Debug)]
+pub struct Step {
+    pub name: String,
+    /// `None` for a group.
+    pub condition: Option<Predicate>,
+    /// A group has happened when all of these have.
+    pub members: Vec<StepId>,
+    pub group: Option<StepId>,
+    /// It needs one step from each of these lists. What its groups need is included.
+    pub needs: Vec<Vec<StepId>>,
+    /// By context key: whether its events carry that key.
+    pub carries: Vec<bool>,
+}
+
+#[derive(Clone, Debug)]
+pub struct ContextKey {
+    pub name: String,
+    /// `defined(VALUE)`, as a local predicate, where `VALUE` is the key's value at an event.
+    pub defined: Predicate,
+}
+
+#[derive(Clone, Debug)]
+pub struct Protocol {
+    pub keys: Vec<ContextKey>,
+    pub steps: Vec<Step>,
+}
+
+fn position(file: &TomlFile, what: &str, name: &Spanned<String>, known: &[&str]) -> Result<usize, Problem> {
+    known.iter().position(|other| other == name.get_ref()).ok_or_else(|| {
+        file.problem(name.span(), format!("there is no {what} `{}`", name.get_ref()))
+            .help(suggestion(name.get_ref(), known))
+    })
+}
+
+fn suggestion(name: &str, known: &[&str]) -> String {
+    nearest(name, known.iter().copied())
+        .map_or_else(|| format!("there are: {}", listed(known)), |near| format!("did you mean `{near}`?"))
+}
+
+impl Protocol {
+    pub fn read(path: &Path) -> Result<Self, Problem> {
+        let file = TomlFile::read(path)?;
+        let raw: RawProtocol = file.parse()?;
+        if raw.step.is_empty() {
+            return Err(Problem::new(format!("{} has no step", path.display()))
+                .help("add [[step]] tables, each with a name and a `when`"));
+        }
+        let local = |text: &Arc<Text>| Predicate::parse(text, Grammar::Local, &Vocabulary::default());
+        let key = |(name, source): (&String, &Spanned<String>)| {
+            let Text { source: place, first_line, content } = &*file.text(source);
+            let value = if content.starts_with('/') {
+                format!("last({content})")
+            } else {
+                Value::Text(content.into()).to_string()
+            };
+            let text = Text {
+                source: place.clone(),
+                first_line: *first_line,
+                content: format!("defined(_.{value})"),
+            };
+            Ok(ContextKey { name: name.clone(), defined: local(&Arc::new(text))? })
+        };
+        let keys = raw.context.iter().map(key).collect::<Result<_, Problem>>()?;
+        let key_names: Vec<_> = raw.context.keys().map(String::as_str).collect();
+        let names: Vec<_> = raw.step.iter().map(|step| step.name.get_ref().as_str()).collect();
+        let ids = |list: &[Spanned<String>]| {
+            list.iter()
+                .map(|name| position(&file, "step", name, &names).map(StepId))
+                .collect::<Result<Vec<_>, _>>()
+        };
+        let mut steps = Vec::new();
+        for (index, step) in raw.step.iter().enumerate() {
+            if names[..index].contains(&names[index]) {
+                return Err(
+                    file.problem(step.name.span(), format!("two steps are called `{}`", names[index]))
+                );
+            }
+            if step.when.is_some() != step.steps.is_empty() {
+                return Err(file.problem(
+                    step.name.span(),
+                    "a step has either `when`, a condition on an event, or `steps`, which it groups",
+                ));
+            }
+            let mut carries = vec![step.context.is_none(); key_names.len()];
+            for key in step.context.iter().flatten() {
+                carries[position(&file, "context key", key, &key_names)?] = true;
+            }
+            let alternatives = Some(ids(&step.needs_any)?).filter(|alternatives| !alternatives.is_empty());
+            steps.push(Step {
+                name: names[index].to_owned(),
+                condition: step.when.as_ref().map(|text| local(&file.text(text))).transpose()?,
+                members: ids(&step.steps)?,
+                group: None,
+                needs: ids(&step.needs)?.into_iter().map(|need| vec![need]).chain(alternatives).collect(),
+                carries,
+            });
+        }
+        let mut protocol = Self { keys, steps };
+        protocol
+            .settle_groups()
+            .map_err(|(StepId(index), reason)| file.problem(raw.step[index].name.span(), reason))?;
+        Ok(protocol)
+    }
+
+    /// Gives each step what its groups need, and checks that nothing needs itself.
+    fn settle_groups(&mut self) -> Result<(), (StepId, String)> {
+        for group in self.ids() {
+            for member in self.step(group).members.clone() {
+                if self.steps[member.0].group.replace(group).is_some() {
+                    return Err((member, "this step is in two groups".to_owned()));
+                }
+            }
+        }
+        let own_needs: Vec<_> = self.steps.iter().map(|step| step.needs.clone()).collect();
+        let mut graph = petgraph::graph::DiGraph::<(), ()>::from_edges(std::iter::empty::<(u32, u32)>());
+        self.ids().for_each(|_| _ = graph.add_node(()));
+        for id in self.ids() {
+            let groups: Vec<_> = self.groups(id).take(self.steps.len()).collect();
+            self.steps[id.0].needs.extend(groups.iter().flat_map(|group| own_needs[group.0].clone()));
+            let step = self.step(id);
+            graph.extend_with_edges(
+                step.needs.iter().flatten().chain(&step.members).map(|before| (before.0 as u32, id.0 as u32)),
+            );
+        }
+        let cyclic = |cycle: petgraph::algo::Cycle<petgraph::graph::NodeIndex>| {
+            (StepId(cycle.node_id().index()), "this step needs itself, through others".to_owned())
+        };
+        let mut depths = vec![0; self.steps.len()];
+        for node in petgraph::algo::toposort(&graph, None).map_err(cyclic)? {
+            depths[node.index()] = graph
+                .neighbors_directed(node, petgraph::Incoming)
+                .map(|before| depths[before.index()] + 1)
+                .max()
+                .unwrap_or(0);
+            if depths[node.index()] > limits::PREDICATE_DEPTH {
+                return Err((
+                    StepId(node.index()),
+                    format!("more than {} steps lead up to this one", limits::PREDICATE_DEPTH),
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = StepId> + use<> {
+        (0..self.steps.len()).map(StepId)
+    }
+
+    pub fn step(&self, id: StepId) -> &Step {
+        &self.steps[id.0]
+    }
+
+    /// The groups that a step is in, innermost first.
+    pub fn groups(&self, id: StepId) -> impl Iterator<Item = StepId> {
+        std::iter::successors(self.step(id).group, |&group| self.step(group).group)
+    }
+
+    pub fn find(&self, name: &str) -> Result<StepId, Problem> {
+        let names: Vec<_> = self.steps.iter().map(|step| step.name.as_str()).collect();
+        let found = self.ids().find(|&id| self.step(id).name == name);
+        found.ok_or_else(|| {
+            Problem::new(format!("the protocol has no step `{name}`")).help(suggestion(name, &names))
+        })
+    }
+
+    pub fn predicates(&self) -> Vec<&Predicate> {
+        self.steps
+            .iter()
+            .flat_map(|step| &step.condition)
+            .chain(self.keys.iter().map(|key| &key.defined))
+            .collect()
+    }
+}

@@ -1,0 +1,108 @@
+//! Reads logs that are still being written, handing over records as soon as they are whole.
+
+use std::io::{self, Read};
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::time::Duration;
+
+use super::chunks::{Chunker, whole_lines};
+use super::format::Reader;
+use super::part::Tail;
+use super::source::{Source, Stream, decode};
+use super::{Options, advice, explain};
+use crate::budget::Progress;
+use crate::problem::Problem;
+use crate::trace::{Batch, Warnings};
+
+const POLL_EVERY: Duration = Duration::from_millis(50);
+/// If no format fits after this many bytes, none will.
+const LONGEST_HEAD: usize = 1 << 18;
+
+#[derive(Default)]
+pub struct Delivery {
+    pub batch: Batch,
+    pub warnings: Warnings,
+}
+
+/// Waits at the end of a file for more to be appended.
+struct Following(Stream);
+
+impl Read for Following {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        loop {
+            match self.0.read(buffer)? {
+                0 if !buffer.is_empty() => std::thread::sleep(POLL_EVERY),
+                read => return Ok(read),
+            }
+        }
+    }
+}
+
+/// Starts a thread for each source. The channel closes when all have ended.
+pub fn feed(sources: &[Source], options: &Options, follows: bool) -> Receiver<Result<Delivery, Problem>> {
+    let (sender, receiver) = sync_channel(2);
+    let sources: std::sync::Arc<[Source]> = sources.into();
+    for file in 0..sources.len() {
+        let (sender, sources, options) = (sender.clone(), sources.clone(), options.clone());
+        std::thread::spawn(move || {
+            if let Err(problem) = pump(&sources, file, &options, follows, &sender) {
+                _ = sender.send(Err(problem));
+            }
+        });
+    }
+    receiver
+}
+
+fn pump(
+    sources: &[Source],
+    file: usize,
+    options: &Options,
+    follows: bool,
+    sender: &SyncSender<Result<Delivery, Problem>>,
+) -> Result<(), Problem> {
+    let source = &sources[file];
+    let follow = |bytes| if follows && source.is_regular_file() { Box::new(Following(bytes)) } else { bytes };
+    let stream =
+        source.open_bytes().map(follow).and_then(decode).map_err(|error| source.unreadable(&error))?;
+    let mut chunker = Chunker::new(source, stream, file as u32, &Progress::default());
+    let reader = loop {
+        chunker.fill_some()?;
+        let (head, ended) = (chunker.pending(), chunker.ended());
+        let head = if ended { head } else { &head[..whole_lines(head)] };
+        match Reader::recognise(head, ended, options)? {
+            Some(reader) if ended || !head.is_empty() => break reader,
+            _ if ended && head.trim_ascii().is_empty() => return Ok(()),
+            _ if !ended
+                && chunker.pending().len()
+                    < if head.is_empty() { crate::limits::LINE_BYTES } else { LONGEST_HEAD } => {}
+            _ if source.incidental => return Ok(()),
+            _ => return Err(advice::no_format(&source.name, chunker.pending(), options)),
+        }
+    };
+    let (mut tail, mut has_records, mut has_ended_one) = (Tail::default(), false, false);
+    loop {
+        for mut part in
+            chunker.take(|bytes| reader.boundary(bytes))?.map(|chunk| reader.read(&chunk)).unwrap_or_default()
+        {
+            tail.follow(&mut part);
+            has_ended_one |= has_records && part.label.is_some();
+            has_records |= !part.batch.records.is_empty();
+            if has_ended_one && !part.batch.records.is_empty() {
+                return Err(Problem::new(format!(
+                    "a second execution starts in {}, and `watch` follows one",
+                    source.name
+                )));
+            }
+            if sender.send(Ok(Delivery { batch: part.batch, warnings: part.warnings })).is_err() {
+                return Ok(());
+            }
+            part.error.map_or(Ok(()), |fault| Err(explain(fault, sources)))?;
+        }
+        if chunker.ended() {
+            let mut last = Delivery::default();
+            tail.end(&mut last.warnings);
+            _ = sender.send(Ok(last));
+            return Ok(());
+        }
+        chunker.fill_some()?;
+    }
+}

@@ -1,0 +1,37 @@
+//! Intervals, and the relations between them of Kshemkalyani, "A fine-grained modality classification for global
+//! predicates" (2003).
+
+mod classify;
+mod example;
+mod family;
+mod matching;
+mod relation;
+
+pub use classify::{Pair, Reason, reasons};
+pub use example::example;
+pub use family::{Family, Histogram, Pairing};
+pub use matching::{Requirement, each_match};
+pub use relation::{Bit, Interpretation, Modality, Relation, RelationSet, TimeModel};
+
+use crate::predicate::{NEVER, Run};
+use crate::trace::{EventId, ProcessId};
+
+/// The events of one process from `run.start` through `run.end`, both included. A start of 0 is a virtual event
+/// before all logged ones, and an end of [`NEVER`] a virtual one after them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Interval {
+    pub process: ProcessId,
+    pub run: Run,
+}
+
+impl Interval {
+    pub fn start(self) -> EventId {
+        self.process.at(self.run.start)
+    }
+}
+
+impl Run {
+    pub fn is_closed(self) -> bool {
+        self.start > 0 && self.end != NEVER
+    }
+}

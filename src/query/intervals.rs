@@ -1,0 +1,234 @@
+//! Questions about families of intervals.
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use super::{Case, Evidence, Outcome};
+use crate::budget::{Budget, Halt};
+use crate::interval::{
+    Family, Interpretation, Interval, Pair, Pairing, RelationSet, Requirement, TimeModel, each_match,
+};
+use crate::predicate::{Binder, Formula, Grammar, NEVER, Predicate, Run, Span, Text, Vocabulary};
+use crate::problem::Problem;
+use crate::trace::Trace;
+use crate::words::listed;
+
+/// How intervals are to be read.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Semantics {
+    pub time: TimeModel,
+    pub interpretation: Interpretation,
+    /// Leave out intervals with a virtual start or end.
+    pub closed: bool,
+}
+
+impl Semantics {
+    pub fn relations(self, list: &str) -> Result<RelationSet, Problem> {
+        RelationSet::parse(list, self.time, self.interpretation)
+    }
+}
+
+/// A local predicate, or one interval given by its events.
+#[derive(Clone, Debug)]
+pub enum Selector {
+    Local(Predicate),
+    /// `a:3..a:7`. It may start at `a:0`, or have no end.
+    Direct {
+        span: Span,
+        start: String,
+        end: Option<String>,
+    },
+}
+
+pub enum Selection {
+    Local(super::Locals),
+    Direct(Interval),
+}
+
+impl Selector {
+    pub fn parse(text: &Arc<Text>, vocabulary: &Vocabulary) -> Result<Self, Problem> {
+        let is_event =
+            |name: &str| name.rsplit_once(':').is_some_and(|(_, counter)| counter.parse::<u64>().is_ok());
+        let content = text.content.trim();
+        let mut splits =
+            content.match_indices("..").map(|(at, _)| (content[..at].trim(), content[at + 2..].trim()));
+        match splits.find(|&(start, end)| is_event(start) && (end.is_empty() || is_event(end))) {
+            Some((start, end)) => Ok(Self::Direct {
+                span: Span::whole(text),
+                start: start.to_owned(),
+                end: (!end.is_empty()).then(|| end.to_owned()),
+            }),
+            None => Predicate::parse(text, Grammar::Local, vocabulary).map(Self::Local),
+        }
+    }
+
+    pub fn predicate(&self) -> Option<&Predicate> {
+        if let Self::Local(predicate) = self { Some(predicate) } else { None }
+    }
+
+    pub fn span(&self) -> &Span {
+        match self {
+            Self::Local(Predicate { span, .. }) | Self::Direct { span, .. } => span,
+        }
+    }
+
+    pub fn bind_all(
+        selectors: &[Self],
+        binder: &mut Binder,
+        trace: &Trace,
+    ) -> Result<Vec<Selection>, Problem> {
+        selectors.iter().map(|selector| selector.bind(binder, trace)).collect()
+    }
+
+    pub fn bind(&self, binder: &mut Binder, trace: &Trace) -> Result<Selection, Problem> {
+        let (span, start, end) = match self {
+            Self::Local(predicate) => return binder.locals(predicate).map(Selection::Local),
+            Self::Direct { span, start, end } => (span, start, end),
+        };
+        let first = match start.strip_suffix(":0") {
+            Some(process) => trace.find_process(process)?.at(0),
+            None => trace.find_event(start)?,
+        };
+        match end.as_ref().map_or(Ok(first.process.at(NEVER)), |end| trace.find_event(end))? {
+            last if last.process != first.process => {
+                Err(span.problem("an interval starts and ends on one process"))
+            }
+            last if last.rank < first.rank => Err(span.problem("this interval ends before it starts")),
+            last => Ok(Selection::Direct(Interval {
+                process: first.process,
+                run: Run { start: first.rank, end: last.rank },
+            })),
+        }
+    }
+}
+
+impl Case<'_> {
+    pub fn families(&self, selections: &[Selection], semantics: Semantics) -> Result<Vec<Family>, Halt> {
+        selections.iter().map(|selection| self.family(selection, semantics)).collect()
+    }
+
+    pub fn family(&self, selection: &Selection, semantics: Semantics) -> Result<Family, Halt> {
+        let is_wanted = |run: &Run| !semantics.closed || run.is_closed();
+        let locals = match selection {
+            Selection::Direct(Interval { process, run }) => {
+                return Ok(Family::of(*process, [*run].into_iter().filter(is_wanted)));
+            }
+            Selection::Local(locals) => locals,
+        };
+        let mut family = Family::default();
+        for (process, expr) in locals {
+            let runs = match self.condition(expr)? {
+                Formula::Leaf(term) => term.column.true_runs().collect(),
+                Formula::Const(value) if value.is_true() => vec![Run { start: 0, end: NEVER }],
+                _ => continue,
+            };
+            family.0.extend(Family::of(*process, runs.into_iter().filter(is_wanted)).0);
+        }
+        Ok(family)
+    }
+}
+
+/// Is there one interval for each name, on different processes, that meets every requirement?
+#[derive(Clone, Debug)]
+pub struct Matching {
+    pub names: Vec<String>,
+    pub selectors: Vec<Selector>,
+    pub requirements: Vec<Requirement>,
+    pub semantics: Semantics,
+}
+
+impl Matching {
+    /// Each requirement reads `X IB,IC Y`.
+    pub fn new(
+        named: Vec<(String, Selector)>,
+        requirements: &[Arc<Text>],
+        semantics: Semantics,
+    ) -> Result<Self, Problem> {
+        let (names, selectors): (Vec<_>, Vec<_>) = named.into_iter().unzip();
+        if let Some(index) = (0..names.len()).find(|&index| names[..index].contains(&names[index])) {
+            return Err(selectors[index]
+                .span()
+                .problem(format!("the name `{}` is given twice", names[index])));
+        }
+        let requirement = |text: &Arc<Text>| {
+            let (span, words) = (Span::whole(text), text.content.split_whitespace().collect::<Vec<_>>());
+            let [x, relations @ .., y] = &words[..] else {
+                return Err(span.problem("expected NAME RELATIONS NAME, as in X IB,IC Y"));
+            };
+            let position = |name: &&str| {
+                let unknown = || {
+                    span.problem(format!("no intervals are called `{name}`"))
+                        .help(format!("the names are {}", listed(&names)))
+                };
+                names.iter().position(|known| known == name).ok_or_else(unknown)
+            };
+            let (x, y) = (position(x)?, position(y)?);
+            let allowed =
+                semantics.relations(&relations.concat()).map_err(|problem| problem.at(span.excerpt("")))?;
+            if x == y {
+                Err(span.problem("a relation is between two different names"))
+            } else {
+                Ok(Requirement { x, y, allowed })
+            }
+        };
+        let requirements = requirements.iter().map(requirement).collect::<Result<_, _>>()?;
+        Ok(Self { names, selectors, requirements, semantics })
+    }
+
+    pub fn each<T>(
+        &self,
+        case: &Case,
+        selections: &[Selection],
+        budget: &Budget,
+        visit: impl FnMut(&[Interval]) -> ControlFlow<T>,
+    ) -> Result<Option<T>, Halt> {
+        let families = case.families(selections, self.semantics)?;
+        each_match(&case.trace.order, &families, &self.requirements, self.semantics.time, budget, visit)
+    }
+
+    pub fn decide(&self, case: &Case, selections: &[Selection], budget: &Budget) -> Result<Outcome, Halt> {
+        let found =
+            self.each(case, selections, budget, |intervals| ControlFlow::Break(intervals.to_vec()))?;
+        let sizes = || {
+            selections
+                .iter()
+                .map(|selection| case.family(selection, self.semantics).map(|family| family.count()))
+        };
+        Ok(match found {
+            Some(intervals) => Outcome::Verdict(true, Evidence::Matched(intervals)),
+            None => Outcome::Verdict(false, Evidence::Unmatched(sizes().collect::<Result<_, _>>()?)),
+        })
+    }
+
+    /// The pair that each requirement is about, in a match.
+    pub fn pairs(&self, trace: &Trace, intervals: &[Interval]) -> Vec<Pair> {
+        self.requirements
+            .iter()
+            .map(|each| Pair::new(&trace.order, intervals[each.x], intervals[each.y], self.semantics.time))
+            .collect()
+    }
+}
+
+/// Does every pair of two families, or within one, stand in an allowed relation?
+#[derive(Clone, Debug)]
+pub struct EveryPair {
+    /// One or two.
+    pub selectors: Vec<Selector>,
+    pub allowed: RelationSet,
+    pub semantics: Semantics,
+}
+
+impl EveryPair {
+    pub fn decide(&self, case: &Case, selections: &[Selection], budget: &Budget) -> Result<Outcome, Halt> {
+        let families = case.families(selections, self.semantics)?;
+        let pairing =
+            Pairing { trace: case.trace, x: &families[0], y: families.get(1), time: self.semantics.time };
+        let forbidden = RelationSet::of(|relation| !self.allowed.contains(relation));
+        Ok(match pairing.each_pair(forbidden, budget, ControlFlow::Break)? {
+            Some(pair) => Outcome::Verdict(false, Evidence::ForbiddenPair(pair)),
+            None => {
+                Outcome::Verdict(true, Evidence::AllowedPairs(pairing.histogram(budget)?.total(|_| true)))
+            }
+        })
+    }
+}

@@ -1,0 +1,84 @@
+//! Finds the events of a protocol's steps, and the context of each.
+
+use super::Case;
+use crate::budget::{Budget, Halt};
+use crate::diagnose::protocol::Protocol;
+use crate::diagnose::why_not::{Context, Matcher};
+use crate::predicate::{Binder, Expr, Formula, Predicate, TermId};
+use crate::problem::Problem;
+use crate::trace::{EventId, ProcessId, Value};
+
+/// A local expression on each process that it is about.
+pub type Locals = Vec<(ProcessId, Expr<TermId>)>;
+
+pub struct BoundProtocol {
+    /// By step; empty for a group.
+    conditions: Vec<Locals>,
+    /// By context key.
+    values: Vec<Vec<Expr<TermId>>>,
+}
+
+impl BoundProtocol {
+    pub fn new(protocol: &Protocol, binder: &mut Binder) -> Result<Self, Problem> {
+        let condition = |condition: &Option<Predicate>| {
+            condition.as_ref().map_or(Ok(Vec::new()), |condition| binder.locals(condition))
+        };
+        let conditions =
+            protocol.steps.iter().map(|step| &step.condition).map(condition).collect::<Result<_, _>>()?;
+        let value = |defined: &Predicate| {
+            binder.for_each(defined.each.as_slice(), |binder| binder.number(&defined.root.children()[0]))
+        };
+        Ok(Self {
+            conditions,
+            values: protocol.keys.iter().map(|key| &key.defined).map(value).collect::<Result<_, _>>()?,
+        })
+    }
+}
+
+impl Case<'_> {
+    /// The events after which a local condition holds, in order of process and rank.
+    pub fn events_where(&self, locals: &Locals) -> Result<Vec<EventId>, Halt> {
+        let mut events = Vec::new();
+        for (process, expr) in locals {
+            let last = self.trace.order.last_rank(*process);
+            match self.condition(expr)? {
+                Formula::Leaf(term) => events.extend(
+                    term.column
+                        .true_runs()
+                        .flat_map(|run| run.start.max(1)..run.end.min(last + 1))
+                        .map(|rank| process.at(rank)),
+                ),
+                Formula::Const(value) if value.is_true() => {
+                    events.extend(self.trace.order.events_of(*process))
+                }
+                _ => {}
+            }
+        }
+        Ok(events)
+    }
+
+    pub fn matcher<'a>(
+        &'a self,
+        protocol: &'a Protocol,
+        bound: &BoundProtocol,
+        budget: &'a Budget<'a>,
+    ) -> Result<Matcher<'a>, Halt> {
+        let mut events = Vec::new();
+        for (step, condition) in protocol.steps.iter().zip(&bound.conditions) {
+            let context = |event: EventId| {
+                let value = |(per_process, &is_carried): (&Vec<Expr<TermId>>, &bool)| {
+                    let own = per_process
+                        .iter()
+                        .flat_map(Expr::leaves)
+                        .find(|term| is_carried && term.process == event.process);
+                    own.map_or(Value::Unset, |&term| {
+                        crate::predicate::Terms::column(self, term).at(event.rank).normal()
+                    })
+                };
+                (event, Context(bound.values.iter().zip(&step.carries).map(value).collect()))
+            };
+            events.push(self.events_where(condition)?.into_iter().map(context).collect());
+        }
+        Ok(Matcher::new(protocol, &self.trace.order, events, budget))
+    }
+}

@@ -1,0 +1,118 @@
+//! Writes an execution as a log again.
+
+use std::io::{self, Write};
+
+use serde_json::{Map, Value as Json, json};
+
+use crate::input::{EXACT_GROUP, Exact};
+use crate::trace::{EventId, Trace};
+
+/// What a record wrote: its variables, and its time and message ids.
+struct Written {
+    vars: Map<String, Json>,
+    fields: Map<String, Json>,
+}
+
+fn written(trace: &Trace, event: EventId) -> Written {
+    let mut written = Written { vars: Map::new(), fields: Map::new() };
+    for write in trace.writes(event) {
+        let members = if write.variable.is_field() { &mut written.fields } else { &mut written.vars };
+        members.insert(trace.variables.name(write.variable).to_owned(), write.value.to_json());
+    }
+    written
+}
+
+/// The entries of a clock that are not 0, each as `counter` spells it.
+fn clock(trace: &Trace, event: EventId, counter: impl Fn(EventId) -> u64) -> Json {
+    let known = trace
+        .order
+        .processes()
+        .map(|process| process.at(trace.order.known(event, process)))
+        .filter(|known| known.rank > 0);
+    known
+        .map(|known| (trace.name(known.process).to_owned(), counter(known).into()))
+        .collect::<Map<_, _>>()
+        .into()
+}
+
+/// The initial states that a log must give: those with variables, and those of processes with no event.
+fn initial_states(trace: &Trace) -> impl Iterator<Item = EventId> {
+    let states = trace.order.processes().map(|process| process.at(0));
+    states.filter(|&state| !trace.writes(state).is_empty() || trace.order.last_rank(state.process) == 0)
+}
+
+/// JSON Lines, in causal order, with the counters as they were logged.
+pub fn native(trace: &Trace, out: &mut dyn Write) -> io::Result<()> {
+    for event in initial_states(trace).chain(trace.order.causal_order()) {
+        let Written { mut vars, fields } = written(trace, event);
+        // The members of an object are written again when it is read.
+        let whole: Map<_, _> = vars
+            .iter()
+            .filter(|(_, value)| value.is_object())
+            .map(|(name, value)| (name.clone(), value.clone()))
+            .collect();
+        let member = |name: &str| {
+            name.match_indices('.').find_map(|(at, _)| whole.get(&name[..at])?.get(&name[at + 1..]))
+        };
+        vars.retain(|name, value| member(name) != Some(value));
+        let mut record = json!({"process": trace.name(event.process), "clock": clock(trace, event, |known| trace.entry(known).counter)});
+        if !trace.entry(event).text.is_empty() {
+            record["event"] = trace.entry(event).text.as_str().into();
+        }
+        if !vars.is_empty() {
+            record["vars"] = vars.into();
+        }
+        writeln!(out, "{}", super::json::merged(record, fields.into()))?;
+    }
+    Ok(())
+}
+
+fn is_line_break(character: char) -> bool {
+    matches!(character, '\n' | '\r' | '\u{2028}' | '\u{2029}')
+}
+
+/// JSON on one line, as JavaScript counts lines.
+fn one_line(json: &Json) -> String {
+    json.to_string().replace('\u{2028}', "\\u2028").replace('\u{2029}', "\\u2029")
+}
+
+/// A file that ShiViz can upload: counters run from 1 with no gaps. What its groups cannot hold goes in one more.
+pub fn shiviz(traces: &[&Trace], out: &mut dyn Write) -> io::Result<()> {
+    // Each line has a prefix, so that no text can be taken for a delimiter.
+    writeln!(
+        out,
+        r"^host (?<host>.*)\nclock (?<clock>{{.*}})\nevent (?<event>.*)\nmore (?<{EXACT_GROUP}>{{.*}})$"
+    )?;
+    writeln!(out, "{}", if traces.len() > 1 { "^=== (?<trace>.*) ===$" } else { "" })?;
+    for (trace, number) in traces.iter().zip(1..) {
+        if trace.processes.iter().any(|process| process.name.contains(is_line_break)) {
+            return Err(io::Error::other("ShiViz cannot read a process name with a line break"));
+        }
+        if traces.len() > 1 {
+            // ShiViz refuses two executions with one label.
+            let is_repeated = traces.iter().filter(|other| other.label == trace.label).count() > 1;
+            writeln!(
+                out,
+                "=== {}{} ===",
+                trace.label.replace(is_line_break, " "),
+                if is_repeated { format!(" #{number}") } else { String::new() }
+            )?;
+        }
+        let mut initial: Map<_, _> = initial_states(trace)
+            .map(|state| (trace.name(state.process).to_owned(), written(trace, state).vars.into()))
+            .collect();
+        for event in trace.order.causal_order() {
+            let (text, Written { vars, fields }) = (trace.entry(event).text.as_str(), written(trace, event));
+            let exact = Exact {
+                event: text.contains(is_line_break).then(|| text.to_owned()),
+                vars,
+                fields,
+                initial: std::mem::take(&mut initial),
+            };
+            let clock = one_line(&clock(trace, event, |known| known.rank.into()));
+            let (host, text) = (trace.name(event.process), text.replace(is_line_break, " "));
+            writeln!(out, "host {host}\nclock {clock}\nevent {text}\nmore {}", one_line(&json!(exact)))?;
+        }
+    }
+    Ok(())
+}

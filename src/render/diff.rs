@@ -1,0 +1,110 @@
+//! The differences between two processes, or between the processes of two executions.
+
+use std::ops::Range;
+
+use anstyle::AnsiColor;
+use serde_json::{Value as Json, json};
+
+use super::json;
+use super::page::{FAINT, NAME, Page, STRONG, paint, plain};
+use crate::diagnose::diff::{Change, Comparison, Side, line};
+use crate::trace::{EventId, Rank};
+use crate::words::{clip, counted, grouped};
+
+/// Events shown on one side of one change.
+const MOST_EVENTS: usize = 8;
+
+fn events(side: Side, ranks: &Range<Rank>) -> Vec<EventId> {
+    side.process.into_iter().flat_map(|process| ranks.clone().map(move |rank| process.at(rank))).collect()
+}
+
+fn title(comparison: &Comparison) -> String {
+    let mut names: Vec<_> =
+        comparison.sides.iter().filter_map(|side| Some(side.trace.name(side.process?))).collect();
+    names.dedup();
+    names.join(" and ")
+}
+
+fn change_rows(comparison: &Comparison, change: &Change) -> Vec<Vec<String>> {
+    let row = |side: Side, event: EventId, sign: &str, style| {
+        let text = match line(side.trace, event, true) {
+            text if event.rank == 0 => format!("initial state {text}"),
+            text => text,
+        };
+        vec![
+            paint(style, sign),
+            side.trace.styled_name(event),
+            paint(style, clip(&text, 100)),
+            side.trace.styled_location(event),
+        ]
+    };
+    let [left, right] = comparison.sides;
+    let shared = events(left, &(change.left.start.saturating_sub(1).max(1)..change.left.start));
+    let mut rows: Vec<_> = shared.into_iter().map(|event| row(left, event, "=", FAINT)).collect();
+    for (side, ranks, sign, colour) in
+        [(left, &change.left, "-", AnsiColor::Red), (right, &change.right, "+", AnsiColor::Green)]
+    {
+        rows.extend(
+            events(side, ranks)
+                .into_iter()
+                .take(MOST_EVENTS)
+                .map(|event| row(side, event, sign, colour.on_default())),
+        );
+        if ranks.len() > MOST_EVENTS {
+            rows.push(vec![
+                paint(FAINT, sign),
+                paint(FAINT, format!("{} more", grouped(ranks.len() - MOST_EVENTS))),
+            ]);
+        }
+    }
+    rows
+}
+
+/// `names` are what the two sides are called; `shown` limits the changes of each process.
+pub fn text(comparisons: &[Comparison], names: [&str; 2], shown: usize) -> Page {
+    let mut page = Page::default();
+    let differing: Vec<_> = comparisons.iter().filter(|comparison| !comparison.changes.is_empty()).collect();
+    let [left, right] = names.map(|name| paint(NAME, name));
+    let changes = differing.iter().map(|comparison| comparison.changes.len()).sum();
+    page.line(match changes {
+        0 => format!("{left} and {right} do not differ."),
+        _ => format!("{left} (-) and {right} (+) differ in {}.", counted(changes, "place")),
+    });
+    for (index, comparison) in differing.iter().enumerate() {
+        for (number, change) in comparison.changes.iter().take(shown).enumerate() {
+            match (index, number) {
+                (0, 0) => {
+                    page.paragraph(paint(STRONG, format!("The first divergence, in {}:", title(comparison))))
+                }
+                (_, 0) => page.paragraph(format!("In {}:", plain(title(comparison)))),
+                _ => page.gap(),
+            }
+            page.table(change_rows(comparison, change));
+        }
+        if comparison.changes.len() > shown {
+            page.line(paint(
+                FAINT,
+                format!("  and {} more; --show lists them", grouped(comparison.changes.len() - shown)),
+            ));
+        }
+    }
+    page
+}
+
+pub fn json(comparisons: &[Comparison], names: [&str; 2]) -> Json {
+    let side = |side: Side, ranks| {
+        let one = |event| {
+            json::merged(json::event(side.trace, event), json!({"compared": line(side.trace, event, true)}))
+        };
+        events(side, ranks).into_iter().map(one).collect::<Json>()
+    };
+    let mut changes = Vec::new();
+    for Comparison { sides: [left, right], changes: own } in comparisons {
+        changes.extend(
+            own.iter().map(
+                |change| json!({"left": side(*left, &change.left), "right": side(*right, &change.right)}),
+            ),
+        );
+    }
+    json!({"left": names[0], "right": names[1], "same": changes.is_empty(), "changes": changes})
+}

@@ -1,0 +1,123 @@
+//! A small lattice, drawn by levels with the initial cut at the bottom.
+
+use std::fmt::Write;
+
+use super::graph::dot_string;
+use super::svg::{self, Point, Svg};
+use crate::trace::{Cut, Trace};
+
+/// Beyond this many cuts a drawing shows nothing.
+pub const MOST_CUTS: usize = 1000;
+const LEVEL_HEIGHT: f64 = 52.0;
+
+pub struct Hasse<'a> {
+    pub trace: &'a Trace,
+    /// Sorted.
+    pub cuts: Vec<Cut>,
+    pub holds: Vec<bool>,
+    /// The cuts of an observation that avoids the predicate, sorted; empty if there is none.
+    pub path: Vec<Cut>,
+}
+
+/// By positions in `cuts`.
+struct Edge {
+    from: usize,
+    to: usize,
+    is_on_path: bool,
+}
+
+impl Hasse<'_> {
+    fn label(&self, cut: &Cut) -> String {
+        self.trace
+            .order
+            .processes()
+            .map(|process| self.trace.entry(process.at(cut[process])).counter.to_string())
+            .collect::<Vec<_>>()
+            .join(" ")
+    }
+
+    fn legend(&self) -> String {
+        let names: Vec<_> = self.trace.order.processes().map(|process| self.trace.name(process)).collect();
+        let marked = if self.holds.contains(&true) { " Filled: the predicate holds." } else { "" };
+        let path = if self.path.is_empty() { "" } else { " Thick: an observation that avoids it." };
+        format!("Counters of {}.{marked}{path}", crate::words::listed(names))
+    }
+
+    fn edges(&self) -> Vec<Edge> {
+        let edges_from = |(from, cut): (usize, &Cut)| {
+            let next = self.trace.order.processes().filter_map(|process| {
+                let mut next = cut.clone();
+                next[process] += 1;
+                let is_on_path =
+                    self.path.binary_search(cut).is_ok() && self.path.binary_search(&next).is_ok();
+                Some(Edge { from, to: self.cuts.binary_search(&next).ok()?, is_on_path })
+            });
+            next.collect::<Vec<_>>()
+        };
+        self.cuts.iter().enumerate().flat_map(edges_from).collect()
+    }
+
+    fn levels(&self) -> Vec<Vec<usize>> {
+        let mut levels = vec![Vec::new(); self.trace.order.event_count() + 1];
+        self.cuts.iter().enumerate().rev().for_each(|(index, cut)| levels[cut.level()].push(index));
+        levels
+    }
+
+    pub fn dot(&self) -> String {
+        let mut dot = format!(
+            "digraph {{\n  rankdir=BT;\n  label={};\n  node [shape=box, style=rounded];\n",
+            dot_string(&self.legend())
+        );
+        for level in self.levels() {
+            dot += "  { rank=same;\n";
+            for index in level {
+                let style = if self.holds[index] {
+                    ", style=\"rounded,filled,bold\", fillcolor=\"#f6c9a8\""
+                } else {
+                    ""
+                };
+                _ = writeln!(dot, "    {index} [label=\"{}\"{style}];", self.label(&self.cuts[index]));
+            }
+            dot += "  }\n";
+        }
+        for Edge { from, to, is_on_path } in self.edges() {
+            _ = writeln!(
+                dot,
+                "  {from} -> {to}{};",
+                if is_on_path { " [penwidth=4, color=\"#0072b2\"]" } else { "" }
+            );
+        }
+        dot + "}\n"
+    }
+
+    pub fn svg(&self) -> String {
+        let (levels, legend) = (self.levels(), self.legend());
+        let pill = svg::text_width(&self.label(self.trace.order.top())) + 14.0;
+        let widest = levels.iter().map(Vec::len).max().unwrap_or(1) as f64;
+        let (width, height) = (
+            (widest * (pill + 14.0)).max(svg::text_width(&legend)) + 24.0,
+            LEVEL_HEIGHT * (levels.len() as f64 + 0.8),
+        );
+        let mut places = vec![Point { x: 0.0, y: 0.0 }; self.cuts.len()];
+        for (level, members) in levels.iter().enumerate() {
+            for (position, &index) in members.iter().enumerate() {
+                let x = width / 2.0 + (position as f64 - (members.len() - 1) as f64 / 2.0) * (pill + 14.0);
+                places[index] = Point { x, y: height - LEVEL_HEIGHT * (level as f64 + 1.2) };
+            }
+        }
+        let mut svg = Svg::new(width, height);
+        for Edge { from, to, is_on_path } in self.edges() {
+            svg.line(if is_on_path { "path" } else { "step" }, &[places[from], places[to]]);
+        }
+        for (index, cut) in self.cuts.iter().enumerate() {
+            svg.pill(
+                if self.holds[index] { "holds" } else { "plain" },
+                places[index],
+                pill,
+                &self.label(cut),
+            );
+        }
+        svg.text("legend", Point { x: width / 2.0, y: height - 16.0 }, &legend);
+        svg.finish()
+    }
+}

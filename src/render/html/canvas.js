@@ -1,0 +1,182 @@
+// Draws the part of the time-space diagram that is in view.
+
+import { ROW_HEIGHT } from "./layout.js";
+
+/**
+ * @typedef {import("./model.js").Cut} Cut
+ * @typedef {{event: number, past: Cut, withoutFuture: Cut}} Selected
+ * @typedef {{execution: import("./model.js").Execution, layout: import("./layout.js").Layout,
+ *   view: import("./model.js").View, cut: Cut | null, selected: Selected | null, evidence: Set<number>,
+ *   found: Set<number>}} Scene
+ * @typedef {Record<"paper" | "ink" | "faint" | "rule" | "past" | "future" | "mark", string>} Colours
+ */
+
+/** Lanes at least this wide have room for their values beside the cut. */
+const LABELLED_LANE = 60;
+
+/**
+ * How an event stands to the selected one.
+ * @param {Scene} scene
+ * @param {number} event
+ */
+export function standing({ execution, selected }, event) {
+  if (selected === null) return "concurrent";
+  if (event === selected.event) return "selected";
+  if (execution.includes(selected.past, event)) return "past";
+  return execution.includes(selected.withoutFuture, event) ? "concurrent" : "future";
+}
+
+export class Painter {
+  /**
+   * @param {CanvasRenderingContext2D} pen
+   * @param {Scene} scene
+   * @param {Colours} colours
+   * @param {number} top
+   * @param {number} bottom
+   */
+  constructor(pen, scene, colours, top, bottom) {
+    this.pen = pen;
+    this.scene = scene;
+    this.colours = colours;
+    this.top = top;
+    this.bottom = bottom;
+  }
+
+  /** @param {number[]} events  Those in view. */
+  paint(events) {
+    const { layout, view, cut } = this.scene;
+    for (const process of layout.shown) this.stroke([[layout.x(process), this.top], [layout.x(process), this.bottom]], this.colours.rule, 1);
+    const bars = view.intervals.map((interval) => this.bar(interval));
+    this.messages();
+    for (const event of events) this.dot(event);
+    if (cut) this.cut(cut);
+    view.relations.forEach(({ x, y, name }, index) => this.relation(bars[x], bars[y], name, index));
+  }
+
+  /**
+   * @param {number[][]} points
+   * @param {string} colour
+   * @param {number} width
+   * @param {number[]} dashes
+   */
+  stroke(points, colour, width, dashes = []) {
+    const { pen } = this;
+    Object.assign(pen, { strokeStyle: colour, lineWidth: width });
+    pen.setLineDash(dashes);
+    pen.beginPath();
+    for (const [x, y] of points) pen.lineTo(x, y - this.top);
+    pen.stroke();
+  }
+
+  /** @param {number} y */
+  clamp(y) {
+    return Math.max(this.top - 500, Math.min(this.bottom + 500, y));
+  }
+
+  messages() {
+    const { execution, layout } = this.scene;
+    const { messages, process } = execution.columns;
+    for (let index = 0; index < messages.length; index += 2) {
+      const [send, receive] = [messages[index], messages[index + 1]];
+      const [y1, y2] = [layout.y(send), layout.y(receive)];
+      if (y1 > this.bottom || y2 < this.top || layout.rowOf[send] < 0 || layout.rowOf[receive] < 0) continue;
+      const [from, to] = [standing(this.scene, send), standing(this.scene, receive)];
+      const side = to === "past" || to === "selected" ? "past" : from === "future" || from === "selected" ? "future" : "faint";
+      const [x1, x2] = [layout.x(process[send]), layout.x(process[receive])];
+      const angle = Math.atan2(y2 - y1, x2 - x1);
+      const back = (/** @type {number} */ length, turn = 0) => [x2 - length * Math.cos(angle + turn), y2 - length * Math.sin(angle + turn)];
+      // A message with neither end in view only passes through, so it is drawn lightly.
+      this.pen.globalAlpha = y1 < this.top && y2 > this.bottom ? 0.2 : 0.9;
+      this.stroke([[x1, y1], back(6)], this.colours[side], 1.2);
+      this.stroke([back(12, 0.28), back(5), back(12, -0.28)], this.colours[side], 1.5);
+    }
+    this.pen.globalAlpha = 1;
+  }
+
+  /** @param {number} event */
+  dot(event) {
+    const { pen, colours, scene } = this;
+    const { execution, layout, cut } = scene;
+    const [x, y] = [layout.x(execution.columns.process[event]), layout.y(event) - this.top];
+    const side = standing(scene, event);
+    const colour = scene.evidence.has(event) ? colours.mark : side === "past" || side === "future" ? colours[side] : colours.ink;
+    const radius = scene.evidence.has(event) || side === "selected" ? 5.5 : 3.5;
+    const reach = layout.runs.has(event) ? 8 : radius;
+    pen.setLineDash([]);
+    pen.beginPath();
+    pen.roundRect(x - radius, y - reach, 2 * radius, 2 * reach, radius);
+    // What the cut does not include is hollow.
+    Object.assign(pen, { fillStyle: cut && !execution.includes(cut, event) ? colours.paper : colour, strokeStyle: colour, lineWidth: 1.5 });
+    pen.fill();
+    pen.stroke();
+  }
+
+  /** @param {import("./model.js").Interval} interval */
+  bar({ process, start, end }) {
+    const { execution, layout } = this.scene;
+    if (layout.columnOf[process] < 0) return null;
+    const [first, last] = [execution.find(process, start), end === null ? undefined : execution.find(process, end)];
+    const bar = { x: layout.x(process), from: first === undefined ? 0 : layout.y(first), to: last === undefined ? layout.height : layout.y(last) };
+    Object.assign(this.pen, { globalAlpha: 0.35, lineCap: "round" });
+    this.stroke([[bar.x, this.clamp(bar.from)], [bar.x, this.clamp(bar.to) + 0.1]], this.colours.mark, 15);
+    Object.assign(this.pen, { globalAlpha: 1, lineCap: "butt" });
+    return bar;
+  }
+
+  /**
+   * @param {ReturnType<Painter["bar"]> | undefined} x
+   * @param {ReturnType<Painter["bar"]> | undefined} y
+   * @param {string} name
+   * @param {number} index
+   */
+  relation(x, y, name, index) {
+    if (!x || !y) return;
+    const level = Math.max(x.from, y.from) + ROW_HEIGHT * (index + 0.5);
+    this.stroke([[x.x, Math.min(level, x.to)], [y.x, Math.min(level, y.to)]].map(([left, top]) => [left, this.clamp(top)]), this.colours.mark, 1, [2, 3]);
+    this.label(x.x < y.x ? `${name} →` : `← ${name}`, (x.x + y.x) / 2, (Math.min(level, x.to) + Math.min(level, y.to)) / 2, 90);
+  }
+
+  /** @param {Cut} cut */
+  cut(cut) {
+    const { execution, layout } = this.scene;
+    const lasts = layout.shown.map((process) => execution.lanes[process][cut[process] - 1]);
+    // The line stays level with the latest event included, except where it must pass above an excluded one.
+    const level = Math.max(ROW_HEIGHT / 2, ...lasts.map((event) => (event === undefined ? 0 : layout.y(event) + ROW_HEIGHT / 2)));
+    const crossings = layout.shown.map((process, column) => {
+      const next = execution.lanes[process][cut[process]];
+      const isInRun = next !== undefined && layout.rowOf[next] === layout.rowOf[lasts[column]];
+      return { process, x: layout.x(process), y: next === undefined ? level : Math.min(level, layout.y(next) - (isInRun ? 0 : ROW_HEIGHT / 2)) };
+    });
+    const half = layout.laneWidth * 0.42;
+    this.stroke(crossings.flatMap(({ x, y }) => [[x - half, this.clamp(y)], [x + half, this.clamp(y)]]), this.colours.mark, 2.5, [7, 3]);
+    if (layout.laneWidth < LABELLED_LANE) return;
+    for (const { process, x, y } of crossings) {
+      const values = execution.values(cut, process);
+      const read = values.filter(({ name }) => this.scene.view.text.includes(`${name} = `));
+      const text = (read.length > 0 ? read : values).map(({ name, value }) => `${name}=${value}`).join(" ");
+      if (text) this.label(text, x, y, layout.laneWidth - 10);
+    }
+  }
+
+  /**
+   * @param {string} text
+   * @param {number} x
+   * @param {number} y
+   * @param {number} room
+   */
+  label(text, x, y, room) {
+    const { pen } = this;
+    Object.assign(pen, { font: "bold 10px system-ui, sans-serif", textAlign: "center", textBaseline: "middle", lineWidth: 1 });
+    let shown = text.slice(0, 40);
+    while (shown.length > 2 && pen.measureText(shown).width > room - 6) shown = `${shown.slice(0, -2)}…`;
+    const width = pen.measureText(shown).width + 8;
+    pen.setLineDash([]);
+    pen.beginPath();
+    pen.roundRect(x - width / 2, y - this.top - 6, width, 12, 4);
+    Object.assign(pen, { fillStyle: this.colours.paper, strokeStyle: this.colours.mark });
+    pen.fill();
+    pen.stroke();
+    pen.fillStyle = this.colours.mark;
+    pen.fillText(shown, x, y - this.top + 0.5);
+  }
+}

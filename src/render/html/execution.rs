@@ -1,0 +1,101 @@
+//! An execution as the report's script reads it: columns with a row for each event, in causal order.
+//!
+//! Clocks are left out. The script finds pasts and futures from the messages, which are far smaller.
+
+use foldhash::HashMap;
+use serde_json::{Value as Json, json};
+
+use crate::trace::{EventId, Senders, Stretch, Trace, Value};
+
+/// Numbers the strings of a page, since logs repeat theirs.
+#[derive(Default)]
+struct Strings<'a> {
+    list: Vec<String>,
+    texts: HashMap<&'a str, usize>,
+    values: HashMap<&'a Value, usize>,
+}
+
+impl<'a> Strings<'a> {
+    fn text(&mut self, text: &'a str) -> usize {
+        *self.texts.entry(text).or_insert_with(|| {
+            self.list.push(text.to_owned());
+            self.list.len() - 1
+        })
+    }
+
+    /// Values go as text, because JavaScript would round large integers.
+    fn value(&mut self, value: &'a Value) -> usize {
+        *self.values.entry(value).or_insert_with(|| {
+            self.list.push(value.to_string());
+            self.list.len() - 1
+        })
+    }
+}
+
+/// `stretches` must lie between two cuts.
+pub fn json(trace: &Trace, stretches: &[Stretch]) -> Json {
+    let order = &trace.order;
+    let mut events: Vec<_> = order
+        .processes()
+        .flat_map(|process| stretches[process].ranks().map(move |rank| process.at(rank)))
+        .collect();
+    // Where the file is in causal order, its lines stay as the user knows them.
+    events.sort_by_key(|&event| trace.entry(event).origin);
+    let (mut cut, mut rows) =
+        (crate::trace::Cut(stretches.iter().map(|stretch| stretch.after).collect()), Vec::new());
+    let is_as_logged = events.iter().all(|&event| {
+        order.can_step(&cut, event.process)
+            && std::mem::replace(&mut cut[event.process], event.rank) + 1 == event.rank
+    });
+    if !is_as_logged {
+        events.sort_by_cached_key(|&event| order.depth(event));
+    }
+    rows.extend(stretches.iter().map(|stretch| vec![0; stretch.len()]));
+    let offset = |event: EventId| (event.rank - stretches[event.process].after - 1) as usize;
+    events.iter().enumerate().for_each(|(row, &event)| rows[event.process][offset(event)] = row);
+
+    let (mut strings, mut scratch) = (Strings::default(), Senders::default());
+    let (mut messages, mut writes) = (Vec::new(), Vec::new());
+    for (row, &event) in events.iter().enumerate() {
+        let shown = order
+            .find_senders(event, &mut scratch)
+            .iter()
+            .filter(|send| send.rank > stretches[send.process].after);
+        messages.extend(shown.flat_map(|&send| [rows[send.process][offset(send)], row]));
+        writes.extend(
+            trace
+                .writes(event)
+                .iter()
+                .flat_map(|write| [row, write.variable.index(), strings.value(&write.value)]),
+        );
+    }
+    let processes: Json = (order.processes())
+        .map(|process| {
+            let (log, after) = (&trace.processes[process], stretches[process].after);
+let initial: Vec<_> = trace.state(process.at(after)).into_iter().flat_map(|write| [write.variable.index(), strings.value(&write.value)]).collect();
+            json!({"name": log.name.as_str(), "after": after, "counter": log.entries[after as usize].counter.to_string(), "initial": initial})
+        })
+        .collect();
+    let column =
+        |cell: &mut dyn FnMut(EventId) -> Json| events.iter().map(|&event| cell(event)).collect::<Json>();
+    let counter = |event| match trace.entry(event).counter {
+        small if small < 1 << 53 => json!(small),
+        large => json!(large.to_string()),
+    };
+    let texts: Json = events.iter().map(|&event| strings.text(&trace.entry(event).text)).collect();
+    json!({
+        "label": trace.label,
+        "total": order.event_count(),
+        "files": trace.files.iter().map(|file| file.as_str()).collect::<Json>(),
+        "variables": trace.variables.ids().map(|id| trace.variables.name(id)).collect::<Json>(),
+        "processes": processes,
+        "process": column(&mut |event| event.process.0.into()),
+        "counter": column(&mut { counter }),
+        "file": column(&mut |event| trace.entry(event).origin.file.into()),
+        "line": column(&mut |event| trace.entry(event).origin.line.into()),
+        "text": texts,
+        "messages": messages,
+        "writes": writes,
+        "strings": strings.list,
+    })
+}

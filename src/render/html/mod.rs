@@ -1,0 +1,212 @@
+//! The report: one page with its data, style and script inside it.
+
+mod execution;
+
+use std::io::{self, Write};
+
+use serde_json::{Value as Json, json};
+
+use super::focus::Focus;
+use super::page::{Page, plain, unstyled};
+use super::{intervals, verdict};
+use crate::input::Run;
+use crate::interval::{Pair, TimeModel};
+use crate::predicate::{Key, NEVER};
+use crate::query::{Answer, Question, Status};
+use crate::spec::Checked;
+use crate::trace::{EventId, ProcessId, Stretch, Trace};
+
+/// Answers that one page holds.
+pub const MOST_VIEWS: usize = 50;
+/// Events embedded for one execution, and for a whole page. A larger log gets a window around the evidence.
+const WINDOW_EVENTS: usize = 150_000;
+const PAGE_EVENTS: usize = 600_000;
+
+const SCRIPTS: [&str; 5] = [
+    include_str!("model.js"),
+    include_str!("layout.js"),
+    include_str!("canvas.js"),
+    include_str!("panel.js"),
+    include_str!("main.js"),
+];
+
+/// One thing to look at: an execution, perhaps with the evidence for an answer.
+struct View<'a> {
+    trace: &'a Trace,
+    title: String,
+    status: Option<Status>,
+    text: String,
+    focus: Focus,
+}
+
+#[derive(Default)]
+pub struct Report<'a> {
+    views: Vec<View<'a>>,
+}
+
+/// The part of an execution that is embedded.
+struct Window<'a> {
+    trace: &'a Trace,
+    stretches: Vec<Stretch>,
+}
+
+impl<'a> Report<'a> {
+    pub fn add_execution(&mut self, trace: &'a Trace) {
+        self.views.push(View {
+            trace,
+            title: trace.label.clone(),
+            status: None,
+            text: String::new(),
+            focus: Focus::default(),
+        });
+    }
+
+    fn add(&mut self, trace: &'a Trace, title: &str, status: Option<Status>, page: &Page, focus: Focus) {
+        if self.views.len() < MOST_VIEWS {
+            self.views.push(View {
+                trace,
+                title: unstyled(title).trim().to_owned(),
+                status,
+                text: unstyled(page.as_str()),
+                focus,
+            });
+        }
+    }
+
+    pub fn add_answer(
+        &mut self,
+        trace: &'a Trace,
+        title: &str,
+        status: Status,
+        question: &Question,
+        answer: &Answer,
+    ) {
+        let mut page = Page::default();
+        verdict::body(&mut page, trace, question, answer);
+        self.add(trace, title, Some(status), &page, Focus::on(trace, question, answer));
+    }
+
+    pub fn add_pair(&mut self, trace: &'a Trace, keys: &str, pair: Pair, time: TimeModel) {
+        let mut page = Page::default();
+        intervals::pair(&mut page, trace, pair, time);
+        let title = format!(
+            "{} {} {} {keys}",
+            intervals::name(trace, pair.x),
+            pair.relation,
+            intervals::name(trace, pair.y)
+        );
+        self.add(trace, &plain(title), None, &page, Focus::on_pair(pair));
+    }
+
+    /// The checks that did not pass come first.
+    pub fn add_checks(&mut self, run: &'a Run, checks: &[Checked]) {
+        let traces = run.traces();
+        for wants_failures in [true, false] {
+            for checked in checks {
+                let (Ok(question), Ok(all)) = (&checked.check.question, &checked.verdicts) else { continue };
+                for (&trace, verdicts) in traces.iter().zip(all) {
+                    for finding in verdicts
+                        .findings
+                        .iter()
+                        .filter(|finding| (finding.status != Status::Holds) == wants_failures)
+                    {
+                        let label = if traces.len() > 1 { &trace.label } else { "" };
+                        let title = format!(
+                            "{} {} {label}",
+                            checked.check.name,
+                            Key::describe(&checked.key_names, &finding.answer.keys)
+                        );
+                        let page = super::check::Failure { checked, question, trace, finding }.page();
+                        self.add(
+                            trace,
+                            &plain(title),
+                            Some(finding.status),
+                            &page,
+                            Focus::on(trace, question, &finding.answer),
+                        );
+                    }
+                }
+            }
+        }
+        if self.views.is_empty() {
+            traces.into_iter().take(MOST_VIEWS).for_each(|trace| self.add_execution(trace));
+        }
+    }
+
+    fn data(&self) -> Json {
+        let mut distinct: Vec<*const Trace> =
+            self.views.iter().map(|view| std::ptr::from_ref(view.trace)).collect();
+        distinct.sort();
+        distinct.dedup();
+        let total = |trace: &Trace| trace.order.event_count();
+        let large = self.views.iter().filter(|view| total(view.trace) > WINDOW_EVENTS).count();
+        let size = WINDOW_EVENTS.min(PAGE_EVENTS / large.max(distinct.len()).max(1));
+        let mut windows: Vec<Window> = Vec::new();
+        let mut views = Vec::new();
+        for view in &self.views {
+            let anchors = view.focus.anchors(&view.trace.order);
+            let covers = |window: &Window| {
+                let is_inside =
+                    |anchor: &EventId| window.stretches[anchor.process].ranks().contains(&anchor.rank);
+                std::ptr::eq(window.trace, view.trace) && anchors.iter().all(is_inside)
+            };
+            let index = windows.iter().position(covers).unwrap_or_else(|| {
+                windows.push(Window::around(view.trace, &anchors, size));
+                windows.len() - 1
+            });
+            views.push(view.json(index));
+        }
+        let executions: Json =
+            windows.iter().map(|window| execution::json(window.trace, &window.stretches)).collect();
+        json!({"executions": executions, "views": views})
+    }
+
+    pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        // With no `<` in it, the data cannot end its element, whatever the log says.
+        let data = self.data().to_string().replace('<', "\\u003c");
+        let (head, body) = include_str!("page.html").split_once("<!-- style -->").unwrap_or_default();
+        let (body, tail) = body.split_once("<!-- script -->").unwrap_or_default();
+        let style = include_str!("page.css");
+        write!(
+            out,
+            "{head}<style>\n{style}</style>{body}<script type=\"application/json\" id=\"data\">{data}</script>\n"
+        )?;
+        // The scripts are modules so that they can be checked; joined, they need no imports.
+        let lines =
+            SCRIPTS.iter().flat_map(|script| script.lines()).filter(|line| !line.starts_with("import "));
+        write!(out, "<script type=\"module\">\n{}\n</script>{tail}", lines.collect::<Vec<_>>().join("\n"))
+    }
+}
+
+impl<'a> Window<'a> {
+    /// About `size` events, taken in causal order around the last anchor.
+    fn around(trace: &'a Trace, anchors: &[EventId], size: usize) -> Self {
+        let order = &trace.order;
+        if order.event_count() <= size {
+            return Self { trace, stretches: order.whole() };
+        }
+        let last =
+            anchors.iter().copied().max_by_key(|&anchor| order.depth(anchor)).unwrap_or(ProcessId(0).at(0));
+        Self { trace, stretches: order.nearest(&order.whole(), last, size) }
+    }
+}
+
+impl View<'_> {
+    fn json(&self, execution: usize) -> Json {
+        let Focus { cut, intervals, pairs, events } = &self.focus;
+        let position = |wanted| intervals.iter().position(|&interval| interval == wanted);
+        let relation =
+            |pair: &Pair| json!({"x": position(pair.x), "y": position(pair.y), "name": pair.relation});
+        let interval = |interval: &crate::interval::Interval| json!({"process": interval.process.0, "start": interval.run.start, "end": (interval.run.end != NEVER).then_some(interval.run.end)});
+        json!({
+            "execution": execution,
+            "title": self.title,
+            "status": self.status.map(verdict::status_word),
+            "text": self.text,
+            "cut": cut.as_ref().map(|cut| &cut.0),
+            "intervals": intervals.iter().map(interval).collect::<Json>(),
+            "relations": pairs.iter().map(relation).collect::<Json>(),
+            "events": events.iter().map(|event| json!({"process": event.process.0, "rank": event.rank})).collect::<Json>(),
+        })
+    }
+}

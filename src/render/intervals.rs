@@ -1,0 +1,291 @@
+//! Intervals, their pairs and their matches, as text, JSON and CSV.
+
+use serde_json::{Map, Value as Json, json};
+
+use super::page::{FAINT, MARK, NAME, Page, STRONG, paint, plain};
+use super::{json, relations};
+use crate::interval::{Bit, Histogram, Interpretation, Interval, Pair, Reason, TimeModel, reasons};
+use crate::predicate::NEVER;
+use crate::query::{FineGrain, Matching};
+use crate::trace::{EventId, Trace};
+use crate::words::{counted, grouped};
+
+const MOST_ROWS: usize = 12;
+
+/// As `-x` takes it: `a:3..a:7`, or `a:3..` with a virtual end.
+pub fn name(trace: &Trace, Interval { process, run }: Interval) -> String {
+    let end = if run.end == NEVER { String::new() } else { trace.event_name(process.at(run.end)) };
+    format!("{}..{end}", trace.event_name(process.at(run.start)))
+}
+
+/// Its name, and the text and place of its first and last events.
+pub fn cells(trace: &Trace, interval @ Interval { process, run }: Interval) -> Vec<String> {
+    let end = |rank| match rank {
+        0 => [paint(FAINT, "the start"), String::new()],
+        NEVER => [paint(FAINT, "the end"), String::new()],
+        rank => [trace.quoted_text(process.at(rank)), trace.styled_location(process.at(rank))],
+    };
+    [
+        &[paint(NAME, name(trace, interval)), paint(FAINT, "from")][..],
+        &end(run.start),
+        &[paint(FAINT, "to")],
+        &end(run.end),
+    ]
+    .concat()
+}
+
+pub fn detailed_json(trace: &Trace, interval: Interval) -> Json {
+    let end = |rank| (rank != 0 && rank != NEVER).then(|| json::event(trace, interval.process.at(rank)));
+    json::merged(
+        json::interval(trace, interval),
+        json!({"first": end(interval.run.start), "last": end(interval.run.end)}),
+    )
+}
+
+pub fn pair_json(trace: &Trace, pair: Pair, interpretation: Interpretation) -> Json {
+    let sides = json!({"x": json::interval(trace, pair.x), "y": json::interval(trace, pair.y), "modality": pair.relation.modality(interpretation)});
+    json::merged(sides, relations::facts(pair.relation))
+}
+
+pub fn pair_cells(trace: &Trace, pair: Pair, interpretation: Interpretation) -> Vec<String> {
+    let [x, y] = [pair.x, pair.y].map(|interval| paint(NAME, name(trace, interval)));
+    vec![x, paint(MARK, pair.relation), y, pair.relation.modality(interpretation).to_string()]
+}
+
+pub const CSV_HEADER: [&str; 12] = [
+    "execution",
+    "for",
+    "x_process",
+    "x_start",
+    "x_end",
+    "y_process",
+    "y_start",
+    "y_end",
+    "relation",
+    "inverse",
+    "modality",
+    "bits",
+];
+
+/// `labels` are the execution and the keys.
+pub fn csv_row(trace: &Trace, labels: [&str; 2], pair: Pair, interpretation: Interpretation) -> Vec<String> {
+    // A spreadsheet would run a cell that starts like a formula; the apostrophe makes it text.
+    let text = |text: &str| {
+        plain(if text.trim_start().starts_with(['=', '+', '-', '@']) {
+            format!("'{text}")
+        } else {
+            text.to_owned()
+        })
+    };
+    let side = |Interval { process, run }| {
+        let counter = |rank| {
+            if rank == NEVER {
+                String::new()
+            } else {
+                trace.entry(EventId { process, rank }).counter.to_string()
+            }
+        };
+        [text(trace.name(process)), counter(run.start), counter(run.end)]
+    };
+    let (relation, inverse) = (pair.relation, pair.relation.inverse());
+    let bits = format!("{} {}", relation.bit_string(), inverse.bit_string());
+    let facts =
+        [relation.to_string(), inverse.to_string(), relation.modality(interpretation).to_string(), bits];
+    [&labels.map(text)[..], &side(pair.x), &side(pair.y), &facts].concat()
+}
+
+pub fn histogram(page: &mut Page, histogram: &Histogram, interpretation: Interpretation) {
+    page.line(paint(STRONG, counted(histogram.total(|_| true) as usize, "pair")));
+    page.table(histogram.counts().map(|(relation, count)| {
+        vec![
+            paint(MARK, relation),
+            grouped(count),
+            relation.modality(interpretation).to_string(),
+            relations::sentence(relation),
+        ]
+    }));
+}
+
+fn point(trace: &Trace, event: EventId) -> String {
+    match event.rank {
+        0 => format!("the start of {}", plain(trace.name(event.process))),
+        NEVER => format!("the end of {}", plain(trace.name(event.process))),
+        _ => trace.styled_name(event),
+    }
+}
+
+/// The messages from one point to another, where neither is virtual.
+fn route(trace: &Trace, earlier: EventId, later: EventId) -> String {
+    match earlier.rank == 0 || later.rank == NEVER {
+        true => format!("{} comes before {}", point(trace, earlier), point(trace, later)),
+        false => trace.hops(&trace.order.chain(earlier, later)),
+    }
+}
+
+fn reason(trace: &Trace, reason: Reason, time: TimeModel) -> String {
+    match reason {
+        Reason::Precedes { earlier, later } => route(trace, earlier, later),
+        Reason::DoesNotPrecede { later, known: Some(known), .. } => {
+            format!("{} knows only up to {}", point(trace, later), point(trace, known))
+        }
+        Reason::DoesNotPrecede { earlier, later, .. } => {
+            format!("{} knows no event of {}", point(trace, later), plain(trace.name(earlier.process)))
+        }
+        Reason::Uncoupled(event) if time == TimeModel::Dense => {
+            format!("{}, or the instant before it", point(trace, event))
+        }
+        Reason::Uncoupled(event) => point(trace, event),
+        Reason::RoundTrip { start, via, end } => {
+            format!("{}, then {}", route(trace, start, via), route(trace, via, end))
+        }
+        Reason::AllCoupled | Reason::NoRoundTrip => String::new(),
+    }
+}
+
+/// One pair, with the messages that decide each bit.
+pub fn pair(page: &mut Page, trace: &Trace, pair: Pair, time: TimeModel) {
+    page.paragraph(relations::heading(pair.relation));
+    page.line(relations::sentence(pair.relation));
+    page.gap();
+    page.table(
+        [("X", pair.x), ("Y", pair.y)]
+            .map(|(name, interval)| [vec![name.to_owned()], cells(trace, interval)].concat()),
+    );
+    page.gap();
+    let ways = [
+        (pair.relation, [pair.x, pair.y], ["X", "Y"]),
+        (pair.relation.inverse(), [pair.y, pair.x], ["Y", "X"]),
+    ];
+    page.table(ways.into_iter().flat_map(|(relation, [from, to], [x, y])| {
+        Bit::ALL.into_iter().zip(reasons(&trace.order, from, to, time)).map(move |(bit, why)| {
+            let style = if relation.has(bit) { STRONG } else { FAINT };
+            let answer = if relation.has(bit) { "yes" } else { "no" };
+            vec![
+                paint(style, format!("{bit:?}({x},{y})")),
+                relations::meaning(bit, x, y),
+                paint(style, answer),
+                reason(trace, why, time),
+            ]
+        })
+    }));
+}
+
+pub fn matched(page: &mut Page, trace: &Trace, matching: &Matching, intervals: &[Interval]) {
+    page.gap();
+    page.table(
+        matching
+            .names
+            .iter()
+            .zip(intervals)
+            .map(|(name, &interval)| [vec![paint(STRONG, name)], cells(trace, interval)].concat()),
+    );
+    page.gap();
+    page.table(matching.requirements.iter().zip(matching.pairs(trace, intervals)).map(
+        |(requirement, pair)| {
+            let [x, y] = [requirement.x, requirement.y].map(|name| plain(&matching.names[name]));
+            let modality = pair.relation.modality(matching.semantics.interpretation);
+            vec![
+                format!("{x} {} {y}", paint(MARK, pair.relation)),
+                paint(FAINT, format!("overlap {modality}")),
+            ]
+        },
+    ));
+}
+
+pub fn match_json(trace: &Trace, matching: &Matching, intervals: &[Interval]) -> Json {
+    let named: Map<_, _> = matching
+        .names
+        .iter()
+        .zip(intervals)
+        .map(|(name, &interval)| (name.clone(), json::interval(trace, interval)))
+        .collect();
+    let relations = matching.requirements.iter().zip(matching.pairs(trace, intervals)).map(|(requirement, pair)| {
+        json!({"x": matching.names[requirement.x], "y": matching.names[requirement.y], "relation": pair.relation})
+    });
+    json!({"intervals": named, "relations": relations.collect::<Json>()})
+}
+
+fn limited(page: &mut Page, rows: impl ExactSizeIterator<Item = Vec<String>>) {
+    let total = rows.len();
+    page.table(rows.take(MOST_ROWS));
+    if total > MOST_ROWS {
+        page.line(paint(FAINT, format!("  and {} more; --json has them all", grouped(total - MOST_ROWS))));
+    }
+}
+
+pub fn fine_grain(page: &mut Page, trace: &Trace, fine: &FineGrain) {
+    let Some(composite) = &fine.composite else {
+        page.paragraph(if fine.tuples[0].is_empty() {
+            "One process decides it, so there is no pair to relate."
+        } else {
+            "The relations between the witnessing intervals:"
+        });
+        return limited(
+            page,
+            fine.tuples[0].iter().map(|&pair| pair_cells(trace, pair, Interpretation::Overlap)),
+        );
+    };
+    if !composite.intervals.is_empty() {
+        page.paragraph("No observation crosses these minimal composite intervals without satisfying it:");
+        page.table(composite.intervals.iter().map(|&interval| cells(trace, interval)));
+    }
+    if !fine.is_complete {
+        let states = if composite.states.is_empty() {
+            String::new()
+        } else {
+            format!(" It holds in {} within them.", counted(composite.states.len(), "state"))
+        };
+        return page.paragraph(format!(
+            "The relations are incomplete: the budget ran out after the verdict.{states}"
+        ));
+    }
+    page.paragraph(format!(
+        "It holds in {} within them. Every observation passes one of the {} marked *, and none of those can be left out:",
+        counted(composite.states.len(), "state"),
+        grouped(composite.blocking.len())
+    ));
+    limited(
+        page,
+        composite.states.iter().enumerate().map(|(index, state)| {
+            let mark = if composite.blocking.binary_search(&index).is_ok() { "*" } else { " " };
+            [mark.to_owned()]
+                .into_iter()
+                .chain(state.iter().map(|&interval| paint(NAME, name(trace, interval))))
+                .collect()
+        }),
+    );
+    page.paragraph("So the subintervals stand in one of these tuples of relations:");
+    limited(
+        page,
+        fine.tuples.iter().map(|pairs| {
+            let relation = |pair: &Pair| {
+                format!(
+                    "{} {} {}",
+                    plain(trace.name(pair.x.process)),
+                    paint(MARK, pair.relation),
+                    plain(trace.name(pair.y.process))
+                )
+            };
+            pairs.iter().map(relation).collect()
+        }),
+    );
+}
+
+pub fn fine_grain_json(trace: &Trace, fine: &FineGrain) -> Json {
+    let pairs = |pairs: &Vec<Pair>| {
+        pairs.iter().map(|&pair| pair_json(trace, pair, Interpretation::Overlap)).collect::<Json>()
+    };
+    let intervals = |intervals: &Vec<Interval>| {
+        intervals.iter().map(|&interval| json::interval(trace, interval)).collect::<Json>()
+    };
+    match &fine.composite {
+        None => json!({"complete": true, "pairs": pairs(&fine.tuples[0])}),
+        Some(composite) => json!({
+            "complete": fine.is_complete,
+            "composite": intervals(&composite.intervals),
+            "states": composite.states.iter().map(intervals).collect::<Json>(),
+            "blocking": composite.blocking,
+            "tuples": fine.tuples.iter().map(pairs).collect::<Json>(),
+        }),
+    }
+}

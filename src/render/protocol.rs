@@ -1,0 +1,103 @@
+//! What a protocol says of an execution.
+
+use serde_json::{Map, Value as Json, json};
+
+use super::json;
+use super::page::{FAINT, MARK, Page, STRONG, paint, plain};
+use crate::diagnose::protocol::{Protocol, StepId};
+use crate::diagnose::why_not::{Breach, Context, Explanation};
+use crate::trace::Trace;
+use crate::words::{counted, grouped};
+
+const MOST_BREACHES: usize = 5;
+
+/// With the groups that it is in: `localise › map sent`.
+fn path(protocol: &Protocol, step: StepId) -> String {
+    let mut names: Vec<_> =
+        [step].into_iter().chain(protocol.groups(step)).map(|id| plain(&protocol.step(id).name)).collect();
+    names.reverse();
+    names.join(" › ")
+}
+
+pub fn context(protocol: &Protocol, context: &Context) -> String {
+    let set = protocol.keys.iter().zip(&context.0).filter(|(_, value)| value.is_set());
+    let words: Vec<_> = set.map(|(key, value)| format!("{}={}", key.name, value.spelling())).collect();
+    if words.is_empty() { String::new() } else { plain(format!(" for {}", words.join(" "))) }
+}
+
+fn context_json(protocol: &Protocol, context: &Context) -> Json {
+    protocol
+        .keys
+        .iter()
+        .zip(&context.0)
+        .filter(|(_, value)| value.is_set())
+        .map(|(key, value)| (key.name.clone(), value.to_json()))
+        .collect::<Map<_, _>>()
+        .into()
+}
+
+pub fn breaches(page: &mut Page, trace: &Trace, protocol: &Protocol, breaches: &[Breach]) {
+    for breach in breaches.iter().take(MOST_BREACHES) {
+        let lacking: Vec<_> =
+            breach.lacking.iter().map(|&step| format!("`{}`", path(protocol, step))).collect();
+        let (step, context) = (path(protocol, breach.step), context(protocol, &breach.context));
+        page.paragraph(format!(
+            "`{step}` occurred{context} without {} in its causal past:",
+            lacking.join(" or ")
+        ));
+        page.table([trace.cells(breach.event)]);
+    }
+    if breaches.len() > MOST_BREACHES {
+        page.paragraph(paint(FAINT, format!("And {} more.", grouped(breaches.len() - MOST_BREACHES))));
+    }
+}
+
+pub fn breaches_json(trace: &Trace, protocol: &Protocol, breaches: &[Breach]) -> Json {
+    let one = |breach: &Breach| {
+        let lacking: Vec<_> = breach.lacking.iter().map(|&step| &protocol.step(step).name).collect();
+        let (step, context) = (&protocol.step(breach.step).name, context_json(protocol, &breach.context));
+        json!({"step": step, "event": json::event(trace, breach.event), "context": context, "lacking": lacking})
+    };
+    breaches.iter().map(one).collect()
+}
+
+pub fn explanation(
+    page: &mut Page,
+    trace: &Trace,
+    protocol: &Protocol,
+    number: usize,
+    explanation: &Explanation,
+) {
+    let missing = format!("{} missing", counted(explanation.missing.len(), "event"));
+    page.paragraph(format!(
+        "{number}. {}{}",
+        paint(STRONG, missing),
+        context(protocol, &explanation.context)
+    ));
+    let mut occurred = explanation.occurred.clone();
+    occurred.sort_by_key(|&(_, event)| trace.order.depth(event));
+    let occurred = occurred.into_iter().map(|(step, event)| {
+        [vec![paint(FAINT, "occurred"), path(protocol, step)], trace.cells(event)].concat()
+    });
+    let start = explanation
+        .occurred
+        .is_empty()
+        .then(|| vec![paint(FAINT, "occurred"), "nothing that leads to it".to_owned()]);
+    page.table(
+        start.into_iter().chain(occurred).chain(
+            explanation.missing.iter().map(|&step| vec![paint(MARK, "missing"), path(protocol, step)]),
+        ),
+    );
+}
+
+pub fn explanation_json(trace: &Trace, protocol: &Protocol, explanation: &Explanation) -> Json {
+    let occurred = explanation
+        .occurred
+        .iter()
+        .map(|&(step, event)| json!({"step": protocol.step(step).name, "event": json::event(trace, event)}));
+    json!({
+        "context": context_json(protocol, &explanation.context),
+        "occurred": occurred.collect::<Json>(),
+        "missing": explanation.missing.iter().map(|&step| protocol.step(step).name.as_str()).collect::<Json>(),
+    })
+}

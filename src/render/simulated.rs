@@ -1,0 +1,82 @@
+//! The records of a simulation as a log, and the results of the office study.
+
+use std::io::{self, Write};
+
+use super::page::{FAINT, Page, paint};
+use crate::simulate::Logged;
+use crate::simulate::office::{Office, Overlaps};
+use crate::words::grouped;
+
+fn clock(out: &mut dyn Write, logged: &Logged, separator: &str, colon: &str) -> io::Result<()> {
+    write!(out, "{{")?;
+    for (index, (process, counter)) in
+        logged.clock.iter().enumerate().filter(|&(_, &counter)| counter > 0).enumerate()
+    {
+        write!(out, "{}\"p{process}\"{colon}{counter}", if index == 0 { "" } else { separator })?;
+    }
+    write!(out, "}}")
+}
+
+/// A line of JSON. With `is_timed` it has the simulated time, in seconds.
+pub fn native(out: &mut dyn Write, logged: &Logged, is_timed: bool) -> io::Result<()> {
+    write!(out, "{{\"process\":\"p{}\",\"clock\":", logged.process)?;
+    clock(out, logged, ",", ":")?;
+    if !logged.text.is_empty() {
+        write!(out, ",\"event\":\"{}\"", logged.text)?;
+    }
+    for (index, (name, value)) in logged.writes.iter().enumerate() {
+        write!(
+            out,
+            "{}\"{name}\":{value}{}",
+            if index == 0 { ",\"vars\":{" } else { "," },
+            if index + 1 == logged.writes.len() { "}" } else { "" }
+        )?;
+    }
+    if is_timed {
+        write!(out, ",\"time\":{:.6}", logged.seconds)?;
+    }
+    writeln!(out, "}}")
+}
+
+/// GoVector's two lines. That layout has no initial states.
+pub fn govector(out: &mut dyn Write, logged: &Logged) -> io::Result<()> {
+    if logged.clock.is_empty() {
+        return Ok(());
+    }
+    write!(out, "p{} ", logged.process)?;
+    clock(out, logged, ", ", ": ")?;
+    write!(out, "\n{}", logged.text)?;
+    logged.writes.iter().try_for_each(|(name, value)| write!(out, " {name}={value}"))?;
+    writeln!(out)
+}
+
+pub fn study(results: &[(Office, Overlaps)]) -> Page {
+    let header =
+        ["processes", "delay", "update", "activity", "overlaps", "detected", "early", "early by watch"]
+            .map(|title| paint(FAINT, title));
+    let row = |(office, overlaps): &(Office, Overlaps)| {
+        let share = |count: usize| {
+            if overlaps.physical == 0 {
+                "-".to_owned()
+            } else {
+                format!("{:.1}%", 100.0 * count as f64 / overlaps.physical as f64)
+            }
+        };
+        let minutes = |seconds: f64| format!("{}min", seconds / 60.0);
+        let setting = [
+            office.processes.to_string(),
+            format!("{}s", office.delay),
+            minutes(office.update_interval),
+            minutes(office.activity),
+        ];
+        [
+            &setting[..],
+            &[grouped(overlaps.physical)],
+            &[overlaps.detected, overlaps.early, overlaps.early_by_watch].map(share),
+        ]
+        .concat()
+    };
+    let mut page = Page::default();
+    page.table([header.to_vec()].into_iter().chain(results.iter().map(row)));
+    page
+}

@@ -1,0 +1,72 @@
+//! A critical path, hop by hop.
+
+use serde_json::{Value as Json, json};
+
+use super::json;
+use super::page::{FAINT, MARK, Page, STRONG, paint};
+use crate::diagnose::slow::{Hop, total};
+use crate::trace::{Link, Nanoseconds, Trace};
+use crate::words::counted;
+
+const BAR_WIDTH: i128 = 20;
+
+fn whole(hops: &[Hop]) -> Nanoseconds {
+    Nanoseconds(hops.iter().map(|hop| hop.time.0).sum())
+}
+
+/// Only the `shown` slowest hops get a row each.
+pub fn text(trace: &Trace, hops: &[Hop], shown: usize) -> Page {
+    let mut page = Page::default();
+    let (Some(first), Some(last)) = (hops.first(), hops.last()) else { return page };
+    page.line(format!(
+        "From {} to {} took {}: {} within processes, and {} in messages.",
+        trace.styled_name(first.from),
+        trace.styled_name(last.to),
+        paint(STRONG, whole(hops)),
+        total(hops, Link::Local),
+        total(hops, Link::Message),
+    ));
+    let mut slowest: Vec<_> = (0..hops.len()).collect();
+    slowest.sort_by_key(|&index| std::cmp::Reverse(hops[index].time));
+    let longest = hops[slowest[0]].time.0.max(1);
+    let mut is_shown = vec![false; hops.len()];
+    slowest.iter().take(shown).for_each(|&index| is_shown[index] = true);
+    let indices: Vec<_> = (0..hops.len()).collect();
+    let row = |run: &[usize]| {
+        let hop = hops[run[0]];
+        if !is_shown[run[0]] {
+            return vec![
+                whole(&hops[run[0]..][..run.len()]).to_string(),
+                String::new(),
+                paint(FAINT, counted(run.len(), "faster hop")),
+            ];
+        }
+        let bar = "█".repeat((hop.time.0.max(0) * BAR_WIDTH / longest) as usize);
+        let link = if hop.link == Link::Local { "local, to" } else { "message to" };
+        [
+            vec![
+                hop.time.to_string(),
+                paint(if run[0] == slowest[0] { MARK } else { FAINT }, bar),
+                paint(FAINT, link),
+            ],
+            trace.cells(hop.to),
+        ]
+        .concat()
+    };
+    page.paragraph("The critical path:");
+    let start = [vec![String::new(), String::new(), paint(FAINT, "from")], trace.cells(first.from)].concat();
+    page.table([start].into_iter().chain(indices.chunk_by(|&a, &b| !is_shown[a] && !is_shown[b]).map(row)));
+    page
+}
+
+pub fn json(trace: &Trace, hops: &[Hop]) -> Json {
+    let seconds = |time: Nanoseconds| time.0 as f64 / 1e9;
+    let hop = |hop: &Hop| json!({"from": json::event(trace, hop.from), "to": json::event(trace, hop.to), "kind": hop.link, "seconds": seconds(hop.time)});
+    json!({
+        "execution": trace.label,
+        "seconds": seconds(whole(hops)),
+        "local_seconds": seconds(total(hops, Link::Local)),
+        "message_seconds": seconds(total(hops, Link::Message)),
+        "hops": hops.iter().map(hop).collect::<Json>(),
+    })
+}

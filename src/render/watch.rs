@@ -1,0 +1,50 @@
+//! A conjunction that was detected on a stream.
+
+use serde_json::{Map, Value as Json, json};
+
+use super::page::{FAINT, NAME, Page, paint, plain};
+use crate::input::Source;
+use crate::watch::{Arrival, Gate, Modality, Occurrence};
+use crate::words::clip;
+
+pub fn json(gate: &Gate, modality: Modality, occurrence: &Occurrence) -> Json {
+    let names = gate.names.list();
+    let interval = |spell: &crate::watch::Spell| {
+        let (start, end) = (&spell.start.record, spell.end.as_ref().map(|end| end.record.counter()));
+        json!({"process": names[start.process].as_str(), "start": start.counter(), "end": end})
+    };
+    let mut json = json!({"verdict": true, "method": "conjunction", "early": occurrence.is_early});
+    if modality == Modality::Possibly {
+        let counter = |process| occurrence.spells.iter().map(|spell| spell.start.record.knows(process)).max();
+        let logged = (0..names.len()).filter(|&process| gate.has_logged(process));
+        json["cut"] = logged
+            .map(|process| (names[process].to_string(), counter(process).into()))
+            .collect::<Map<_, _>>()
+            .into();
+    }
+    json["intervals"] = occurrence.spells.iter().map(interval).collect();
+    json
+}
+
+pub fn text(page: &mut Page, gate: &Gate, sources: &[Source], modality: Modality, occurrence: &Occurrence) {
+    let overlap = if modality == Modality::Possibly { "can overlap" } else { "overlap in every observation" };
+    let early = if occurrence.is_early { ", detected early, before they have all ended" } else { "" };
+    page.line(format!("It holds while these intervals {overlap}{early}:"));
+    let event = |record: &Arrival| {
+        let name = paint(NAME, format!("{}:{}", gate.names.list()[record.process], record.counter()));
+        match record.counter() {
+            0 => [name, paint(FAINT, "initial state"), String::new()],
+            _ => [
+                name,
+                format!("\"{}\"", plain(clip(&record.text, 64))),
+                paint(FAINT, format!("{}:{}", sources[record.origin.file as usize].name, record.origin.line)),
+            ],
+        }
+    };
+    page.table(occurrence.spells.iter().map(|spell| {
+        let end = spell.end.as_ref().map_or(vec![paint(FAINT, "on")], |end| {
+            [&[paint(FAINT, "to")][..], &event(&end.record)].concat()
+        });
+        [&[paint(FAINT, "from")][..], &event(&spell.start.record), &end].concat()
+    }));
+}

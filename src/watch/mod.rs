@@ -1,0 +1,15 @@
+//! Verdicts on a log that is still growing.
+//!
+//! The [`Gate`] lets records through in causal order. Conjunctions are decided from queues of intervals, in memory
+//! that does not grow. Anything else is asked again of all that has arrived, which is a closed part of the
+//! execution: a cut of it is a cut of the whole, and what is inevitable in it open-endedly is inevitable.
+
+mod conjunctions;
+mod gate;
+mod queues;
+mod scope;
+
+pub use conjunctions::{Conjunctions, Occurrence};
+pub use gate::{Arrival, Gate};
+pub use queues::{Modality, Moment, Queues, Spell};
+pub use scope::Scope;

@@ -1,0 +1,131 @@
+//! One conjunction, decided as its events arrive in causal order.
+//!
+//! After Huang, Yang, Cao, Ma, Tao and Lu, "Runtime detection of the concurrency property in asynchronous pervasive
+//! computing environments" (CADA, 2012). Their checker sees only the start and end of each activity. This one sees
+//! every event, so it detects early whenever each process has heard of the others' starts, which is more often.
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use super::Arrival;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Modality {
+    Possibly,
+    Definitely,
+}
+
+/// A record, and its place in the order of arrival.
+#[derive(Clone, Debug)]
+pub struct Moment {
+    pub record: Rc<Arrival>,
+    pub sequence: u64,
+}
+
+/// An interval in which a conjunct holds. It has no end while it lasts.
+#[derive(Clone, Debug)]
+pub struct Spell {
+    pub start: Moment,
+    pub end: Option<Moment>,
+}
+
+#[derive(Default)]
+struct Queue {
+    spells: VecDeque<Spell>,
+    latest: Option<Rc<Arrival>>,
+}
+
+pub struct Queues {
+    modality: Modality,
+    /// One for each conjunct.
+    queues: Vec<Queue>,
+    /// The spells at the heads have been reported.
+    is_reported: bool,
+    /// A spell has started or ended since the heads were last compared.
+    has_changed: bool,
+}
+
+impl Queues {
+    pub fn new(conjuncts: usize, modality: Modality) -> Self {
+        Self {
+            modality,
+            queues: (0..conjuncts).map(|_| Queue::default()).collect(),
+            is_reported: false,
+            has_changed: false,
+        }
+    }
+
+    /// Takes the next state of a conjunct's process, starting with its initial one.
+    pub fn push(&mut self, conjunct: usize, holds: bool, moment: &Moment) {
+        let queue = &mut self.queues[conjunct];
+        queue.latest = Some(moment.record.clone());
+        match (queue.spells.back_mut().filter(|spell| spell.end.is_none()), holds) {
+            (Some(open), false) => open.end = Some(moment.clone()),
+            (None, true) => queue.spells.push_back(Spell { start: moment.clone(), end: None }),
+            _ => return,
+        }
+        self.has_changed = true;
+    }
+
+    /// Whether a spell that has ended can overlap nothing that `other` has or will have.
+    fn is_spent(&self, end: &Arrival, other: &Queue) -> bool {
+        let start = other.spells.front().map(|spell| &spell.start.record);
+        match self.modality {
+            Modality::Possibly => {
+                start.or(other.latest.as_ref()).is_some_and(|later| later.knows(end.process) >= end.counter())
+            }
+            // A start that is yet to come cannot be in the past of an end that has arrived.
+            Modality::Definitely => {
+                start.map_or(other.latest.is_some(), |start| start.counter() > end.knows(start.process))
+            }
+        }
+    }
+
+    fn head_end(&self, conjunct: usize) -> Option<&Moment> {
+        self.queues[conjunct].spells.front()?.end.as_ref()
+    }
+
+    fn drop_spent(&mut self) {
+        loop {
+            let conjuncts = 0..self.queues.len();
+            // The reported spell that ended first is over before any later set of spells can all be going on.
+            let reported = conjuncts
+                .clone()
+                .filter(|_| self.is_reported)
+                .filter_map(|one| Some((self.head_end(one)?.sequence, one)))
+                .min();
+            let is_spent = |&one: &usize| {
+                let mut others = conjuncts.clone().filter(|&other| other != one);
+                self.head_end(one)
+                    .is_some_and(|end| others.any(|other| self.is_spent(&end.record, &self.queues[other])))
+            };
+            let Some(spent) = reported.map(|(_, one)| one).or_else(|| conjuncts.clone().find(is_spent))
+            else {
+                return;
+            };
+            self.queues[spent].spells.pop_front();
+            self.is_reported = false;
+        }
+    }
+
+    /// The next set of spells, one for each conjunct, that is certain to satisfy the modality. If `is_complete`,
+    /// no more events will come, and a spell that has not ended never does.
+    pub fn poll(&mut self, is_complete: bool) -> Option<Vec<Spell>> {
+        if std::mem::take(&mut self.has_changed) || self.is_reported {
+            self.drop_spent();
+        }
+        if self.is_reported || self.queues.iter().any(|queue| queue.spells.is_empty()) {
+            return None;
+        }
+        let has_heard_all = |queue: &Queue| {
+            let knows = |start: &Arrival| {
+                queue.latest.as_ref().is_some_and(|latest| latest.knows(start.process) >= start.counter())
+            };
+            queue.spells[0].end.is_some()
+                || self.queues.iter().all(|other| knows(&other.spells[0].start.record))
+        };
+        self.is_reported =
+            self.modality == Modality::Possibly || is_complete || self.queues.iter().all(has_heard_all);
+        self.is_reported.then(|| self.queues.iter().map(|queue| queue.spells[0].clone()).collect())
+    }
+}
