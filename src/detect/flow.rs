@@ -149,3 +149,60 @@ impl Network {
         amount < room.min(surplus)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use petgraph::algo::maximum_flow::dinics;
+    use petgraph::graph::{DiGraph, NodeIndex};
+
+    use super::*;
+    use crate::budget::{Allowance, Limits, Progress};
+    use crate::trace::ProcessId;
+
+    fn random_order(rng: &mut fastrand::Rng, width: usize, events: usize) -> Order {
+        let mut clocks = vec![vec![0; width]; width];
+        for _ in 0..events {
+            let (process, sender) = (rng.usize(..width), rng.usize(..width));
+            let mut clock = Cut(clocks[process][clocks[process].len() - width..].to_vec());
+            clock.join(clocks[sender].rchunks(width).take(rng.usize(1..8)).next_back().unwrap());
+            clock[process] += 1;
+            clocks[process].extend_from_slice(&clock);
+        }
+        Order::new(clocks)
+    }
+
+    /// The weight of the heaviest closed set: all the gains, less a maximum flow from gains to losses.
+    fn heaviest_by_dinic(order: &Order, sum: &Linear) -> i128 {
+        let events = order.graph(&order.whole());
+        let mut network: DiGraph<(), u64> = events.map(|_, _| (), |_, _| u64::from(u32::MAX));
+        network.reverse();
+        let (source, sink, mut gains) = (network.add_node(()), network.add_node(()), 0);
+        for (index, event) in events.node_weights().enumerate() {
+            let (weights, node) = (&sum.weights[event.process], NodeIndex::new(index));
+            let change = weights[event.rank as usize] - weights[event.rank as usize - 1];
+            let (from, to) = if change > 0 { (source, node) } else { (node, sink) };
+            network.add_edge(from, to, change.unsigned_abs() as u64);
+            gains += change.max(0);
+        }
+        sum.at(&order.bottom()) + gains - i128::from(dinics(&network, source, sink).0)
+    }
+
+    #[test]
+    fn the_heaviest_cut_is_consistent_and_weighs_what_petgraph_finds() {
+        let allowance = Allowance::start(Limits::default(), &Progress::default());
+        for seed in 0..200 {
+            let mut rng = fastrand::Rng::with_seed(seed);
+            let order = random_order(&mut rng, 2 + seed as usize % 6, 300);
+            let weights = |process| (0..=order.last_rank(process)).map(|_| rng.i128(-20..20)).collect();
+            let sum = Linear { weights: order.processes().map(weights).collect(), constant: 0 };
+            let cut = heaviest_cut(&order, &Region::whole(&order), &sum, &allowance.budget()).unwrap();
+            assert!(
+                order.processes().all(|process: ProcessId| crate::trace::within(
+                    order.clock(process.at(cut[process])),
+                    &cut
+                ))
+            );
+            assert_eq!(sum.at(&cut), heaviest_by_dinic(&order, &sum), "seed {seed}");
+        }
+    }
+}

@@ -11,7 +11,7 @@ pub const UNSET: i128 = -(1 << 80);
 #[derive(Clone, Debug)]
 pub struct Linear {
     pub weights: Vec<Vec<i128>>,
-    constant: i128,
+    pub constant: i128,
 }
 
 /// Holds where `sum` is at least 0, or, if `exact`, where it is 0.
@@ -119,7 +119,7 @@ impl Linear {
 }
 
 impl Constraint {
-    /// Recognises one comparison of linear sides, alone or with local conjuncts.
+    /// Recognises local conjuncts, with one comparison of linear sides at most.
     pub fn of(expr: &Expr<Cell>, reduction: &Reduction) -> Option<Self> {
         let (mut sum, mut found) = (Linear::zero(reduction), None);
         for part in expr.parts(&Operator::All) {
@@ -147,6 +147,6 @@ impl Constraint {
                 _ => return None,
             }
         }
-        found.map(|comparison| Self { sum, exact: comparison == Comparison::Equal })
+        Some(Self { sum, exact: found == Some(Comparison::Equal) })
     }
 }

@@ -59,7 +59,8 @@ pub fn line(trace: &Trace, event: EventId, with_variables: bool) -> String {
 
 impl Side<'_> {
     fn lines(self, leniency: Leniency, hides_name: bool) -> Vec<String> {
-        let Some(process) = self.process else { return Vec::new() };
+        // A process that is absent is like one that has an empty initial state and no event.
+        let Some(process) = self.process else { return vec![String::new()] };
         let own_name = regex::Regex::new(&format!(
             r"\b{{start-half}}{}\b{{end-half}}",
             regex::escape(self.trace.name(process))

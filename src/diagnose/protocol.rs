@@ -205,11 +205,11 @@ impl Protocol {
         })
     }
 
+    pub fn conditions(&self) -> Vec<&Predicate> {
+        self.steps.iter().flat_map(|step| &step.condition).collect()
+    }
+
     pub fn predicates(&self) -> Vec<&Predicate> {
-        self.steps
-            .iter()
-            .flat_map(|step| &step.condition)
-            .chain(self.keys.iter().map(|key| &key.defined))
-            .collect()
+        self.conditions().into_iter().chain(self.keys.iter().map(|key| &key.defined)).collect()
     }
 }

@@ -163,3 +163,27 @@ impl<'a> Cursor<'a> {
         self.eat(b':').map(|()| key)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn strings_and_numbers_read_in_place_are_what_serde_json_reads() {
+        let pieces = [
+            "\"", "\\", "\\\"", "\\u00e9", "é", "\t", "0", "7", "1234", "99999999", ".", "e", "-", ",",
+            "name", " ",
+        ];
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..100_000 {
+            let text: String = (0..rng.usize(1..8)).map(|_| pieces[rng.usize(..pieces.len())]).collect();
+            let (mut own, mut theirs) = (Cursor::new(&text), Cursor::new(&text));
+            assert_eq!(own.string().map(Cow::into_owned), theirs.parse::<String>(), "{text}");
+            let mut own = Cursor::new(&text);
+            if let Some(number) = own.natural() {
+                assert_eq!(serde_json::from_str::<u64>(&text[..own.at]).ok(), Some(number), "{text}");
+                assert!(!own.rest().starts_with(|next: char| next.is_ascii_digit() || next == '.'), "{text}");
+            }
+        }
+    }
+}

@@ -41,3 +41,62 @@ pub fn example(relation: Relation) -> Option<(Order, Pair)> {
     let size = |order: &Order| order.events().map(|event| 1 + order.senders(event).len()).sum::<usize>();
     classified.filter(|(_, pair)| pair.relation == relation).min_by_key(|(order, _)| size(order))
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    /// R1 to S2 by their quantifiers. A point is the ranks of the events at or before it, and at or after it.
+    fn defined_bits(order: &Order, x: Interval, y: Interval, time: TimeModel) -> String {
+        let points = |Interval { process, run }| -> Vec<_> {
+            let silent =
+                (run.start..run.end).filter(|_| time == TimeModel::Dense).map(|rank| [rank, rank + 1]);
+            (run.start..=run.end)
+                .map(|rank| [rank, rank])
+                .chain(silent)
+                .map(|ranks| ranks.map(|rank| ProcessId::at(process, rank)))
+                .collect()
+        };
+        let before = |[_, after]: &[_; 2], [previous, _]: &[_; 2]| order.reaches(*after, *previous);
+        let (xs, ys) = (points(x), points(y));
+        let count_after = |x| ys.iter().filter(|y| before(x, y)).count();
+        let bits = [
+            xs.iter().all(|x| count_after(x) == ys.len()),
+            xs.iter().all(|x| count_after(x) > 0),
+            xs.iter().any(|x| count_after(x) == ys.len()),
+            xs.iter().any(|x| count_after(x) > 0),
+            xs.iter().any(|x| count_after(x) == 0 && !ys.iter().any(|y| before(y, x))),
+            ys.iter().any(|y| xs.iter().any(|x| before(x, y)) && xs.iter().any(|x| before(y, x))),
+        ];
+        bits.map(|bit| u8::from(bit).to_string()).concat()
+    }
+
+    #[test]
+    fn all_small_orders_have_exactly_40_and_29_relations_as_defined() {
+        for (time, expected) in [(TimeModel::Discrete, 40), (TimeModel::Dense, 29)] {
+            let mut seen = HashSet::new();
+            for order in (1..=MOST_EVENTS)
+                .flat_map(|first| (1..=MOST_EVENTS).flat_map(move |second| two_process_orders(first, second)))
+            {
+                let intervals = |process| {
+                    let last = order.last_rank(process);
+                    (1..=last).flat_map(move |start| {
+                        (start..=last).map(move |end| Interval { process, run: Run { start, end } })
+                    })
+                };
+                for (x, y) in
+                    intervals(ProcessId(0)).flat_map(|x| intervals(ProcessId(1)).map(move |y| (x, y)))
+                {
+                    let relation = Pair::new(&order, x, y, time).relation;
+                    assert_eq!(relation.bit_string(), defined_bits(&order, x, y, time));
+                    assert_eq!(relation.inverse().bit_string(), defined_bits(&order, y, x, time));
+                    seen.insert(relation);
+                }
+            }
+            assert_eq!(seen.len(), expected);
+            assert!(seen.iter().all(|relation| relation.occurs_in(time)));
+        }
+    }
+}

@@ -209,9 +209,9 @@ impl Parser<'_> {
             self.scanner.expect(")")?;
             return self.node(start, Kind::Name(subject));
         }
-        let operands = self.operands()?;
         let kind = match name.as_str() {
             "min" | "max" => {
+                let operands = self.operands()?;
                 expect_arity(name, &operands, operands.len().max(2))?;
                 let operator = if name.as_str() == "min" { Operator::Min } else { Operator::Max };
                 return self.node(start, Kind::Apply(operator, operands));
@@ -223,6 +223,7 @@ impl Parser<'_> {
             "X" => Err(Temporal::Next),
             _ => return Err(unknown_function(name, &FUNCTIONS)),
         };
+        let operands = self.operands()?;
         expect_arity(name, &operands, 1)?;
         match kind {
             Ok(operator) => self.node(start, Kind::Apply(operator, operands)),

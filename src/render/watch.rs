@@ -42,7 +42,7 @@ pub fn text(page: &mut Page, gate: &Gate, sources: &[Source], modality: Modality
         }
     };
     page.table(occurrence.spells.iter().map(|spell| {
-        let end = spell.end.as_ref().map_or(vec![paint(FAINT, "on")], |end| {
+        let end = spell.end.as_ref().map_or(vec![paint(FAINT, "onwards")], |end| {
             [&[paint(FAINT, "to")][..], &event(&end.record)].concat()
         });
         [&[paint(FAINT, "from")][..], &event(&spell.start.record), &end].concat()

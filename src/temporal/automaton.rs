@@ -120,7 +120,7 @@ impl<'a, Now> Automaton<'a, Now> {
         self.states[state.0 as usize].iter().try_fold(false, |any, set| Ok(any || all_hold(set)?))
     }
 
-    /// The texts of what is required in a state.
+    /// The texts of what is required in a state. A `G` that is the whole claim goes without saying.
     pub fn pending(&self, state: State) -> Vec<ArcStr> {
         let parent = |part: usize| {
             self.parts
@@ -131,6 +131,9 @@ impl<'a, Now> Automaton<'a, Now> {
         let mut parts = self.states[state.0 as usize].concat();
         parts.sort_unstable();
         parts.dedup();
+        parts.retain(|&part| {
+            part + 1 < self.parts.len() || !matches!(self.parts[part].claim, Claim::Always(..))
+        });
         parts
             .into_iter()
             .filter_map(|part| self.parts[part].claim.text().or_else(|| parent(part)))

@@ -38,7 +38,7 @@ pub enum Counterexample<'a> {
 pub struct Turn {
     /// `None` for the initial cut.
     pub event: Option<EventId>,
-    /// The temporal parts that are still open afterwards. With none, the formula has failed.
+    /// The temporal parts that are still open afterwards. At the last turn the formula has failed.
     pub pending: Vec<ArcStr>,
 }
 

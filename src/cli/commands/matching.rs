@@ -72,15 +72,16 @@ impl Match {
         keys.each_case(logs, &predicates, console, bind, |console, case, selections, heading| {
             let (trace, allowance) = (case.trace, Allowance::start(settings.limits, &settings.progress));
             let budget = allowance.budget();
-            let first = match matching
-                .each(case, selections, &budget, |found| ControlFlow::Break(found.to_vec()))
-            {
-                Ok(first) => first,
-                Err(halt) => {
-                    return console
-                        .unfinished(halt, Some(json::merged(heading.json.clone(), json!({"verdict": null}))));
-                }
-            };
+            let first =
+                match matching.each(case, selections, &budget, |found| ControlFlow::Break(found.to_vec())) {
+                    Ok(first) => first,
+                    Err(halt) => {
+                        return console.unfinished(
+                            halt,
+                            Some(json::merged(heading.json.clone(), json!({"verdict": null}))),
+                        );
+                    }
+                };
             let listed = if console.json {
                 let start = json::merged(heading.json.clone(), json!({"verdict": first.is_some()}));
                 let start = first

@@ -58,9 +58,9 @@ impl WhyNot {
         let (step, context, settings) =
             (protocol.find(&self.step)?, self.context(&protocol)?, self.budget.settings(console, None));
         let bind = |binder: &mut Binder, _: &_| BoundProtocol::new(&protocol, binder);
-        // The regex of a missing step is expected to match nothing.
+        // The regex of a missing step is expected to match nothing, and the keys that only it carries to be absent.
         let keys = KeyFlags::allowing_unmatched();
-        keys.each_case(&self.logs, &protocol.predicates(), console, bind, |console, case, bound, heading| {
+        keys.each_case(&self.logs, &protocol.conditions(), console, bind, |console, case, bound, heading| {
             let (trace, allowance) = (case.trace, Allowance::start(settings.limits, &settings.progress));
             let budget = allowance.budget();
             let matcher = case.matcher(&protocol, bound, &budget)?;
@@ -70,7 +70,7 @@ impl WhyNot {
                 Err(halt) => return console.unfinished(halt, Some(json::merged(heading.json.clone(), json!({"explanations": null})))),
             };
             let unseen = matcher.unseen_values(&context).into_iter().map(|key| {
-                Problem::new(format!("no logged step has {}={}", protocol.keys[key].name, context.0[key])).help("is the value misspelt?")
+                Problem::new(format!("no logged step has {}={}", protocol.keys[key].name, context.0[key])).help("if some should, check the spelling here and in the protocol")
             });
             console.warn(unseen);
             let occurrence = occurrence.filter(|_| explanations.is_empty());

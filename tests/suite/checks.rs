@@ -1,0 +1,146 @@
+//! Specs, and how they report to CI.
+
+use serde_json::{Value as Json, json};
+
+use crate::support::{Folder, Output, fixture, run};
+
+fn check(spec: &str, flags: &[&str]) -> (Folder, Output) {
+    let (race, fixed) = (fixture("lock-race.jsonl"), fixture("lock-fixed.jsonl"));
+    let folder = Folder::with(&[
+        ("ci/spec.toml", spec),
+        ("ci/race.jsonl", &race),
+        ("ci/fixed.jsonl", &fixed),
+        ("ci/broken.txt", "?"),
+    ]);
+    let output = folder.run(&[&["check", "ci/spec.toml"], flags].concat());
+    (folder, output)
+}
+
+fn spec(logs: &str, checks: &[&str]) -> String {
+    let numbered = checks
+        .iter()
+        .enumerate()
+        .map(|(number, check)| format!("[[check]]\nname = 'check {number}'\n{check}\n"));
+    format!("{logs}\n{}", numbered.collect::<String>())
+}
+
+fn verdicts(output: &Output) -> Json {
+    output
+        .lines()
+        .iter()
+        .map(|line| {
+            line["checks"].as_array().unwrap().iter().map(|check| check["verdict"].clone()).collect::<Json>()
+        })
+        .collect()
+}
+
+const RACE: &str = "logs = ['race.jsonl']";
+const EXCLUSION: &str = "never = 'count(p: p.cs) > 1'";
+
+#[test]
+fn every_kind_of_check_runs_on_every_run_in_order() {
+    let kinds = [
+        EXCLUSION,
+        "always = '!alice.cs || !bob.cs'",
+        "possibly = 'all(p: p.cs)'",
+        "definitely = 'alice.cs'\nopen_ended = true",
+        "finally = 'server.event == \"release\"'",
+        "ltl = '!bob.cs U alice.cs'",
+        "match = { intervals = { A = 'alice.cs', B = 'bob.cs' }, relations = ['A IA B'] }",
+        "no_match = { intervals = { A = '_.cs', B = '_.cs' }, relations = ['A possibly B'] }",
+        "pairs = { x = '_.cs', allowed = ['IA', 'IQ'] }",
+    ];
+    let (_, output) = check(&spec("logs = ['*.jsonl']\n[input]\neach = true", &kinds), &["--json"]);
+    let (fixed, race) = (
+        json!([true, true, false, true, false, true, true, true, true]),
+        json!([false, false, true, true, true, false, false, false, false]),
+    );
+    assert_eq!((output.status, verdicts(&output)), (1, json!([fixed, race])));
+}
+
+#[test]
+fn a_broken_check_or_run_does_not_stop_the_others() {
+    let (_, output) = check(&spec(RACE, &["never = 'alice.sc'", "never = '(('", EXCLUSION]), &["--json"]);
+    output.says(2, &["spec.toml:4", "did you mean `cs`", "spec.toml:7"]);
+    assert_eq!(verdicts(&output), json!([[null, null, false]]));
+    let (folder, output) =
+        check(&spec("logs = ['*']\neach = true", &[EXCLUSION]), &["--json", "--junit", "out.xml"]);
+    output.says(2, &["broken.txt"]);
+    assert_eq!(verdicts(&output), json!([[], [true], [false]]));
+    assert_eq!(folder.read("out.xml").matches("<testsuite ").count(), 3);
+}
+
+#[test]
+fn a_check_cannot_pass_by_looking_at_nothing() {
+    for (text, word) in [
+        (spec(RACE, &[]), "no check"),
+        (spec(RACE, &[""]), "exactly one of"),
+        (spec(RACE, &["never = 'false'\nalways = 'true'"]), "exactly one of"),
+        (spec(RACE, &["nevr = 'alice.cs'"]), "nevr"),
+        (spec("logs = ['*.log']", &[EXCLUSION]), "matches nothing"),
+        (spec("", &[EXCLUSION]), "names no logs"),
+        (spec(RACE, &["never = 'alice.seen(/panic/)'"]), "allow_unmatched"),
+        (spec(RACE, &["pairs = { x = 'alice.cs', allowed = ['IA'] }"]), "nothing in the logs"),
+        (spec("logs = 'race.jsonl'\n[let]\na = 'b'\nb = 'a'", &["never = 'a'"]), "itself"),
+    ] {
+        check(&text, &[]).1.says(2, &[word]);
+    }
+    assert_eq!(
+        check(&spec(RACE, &["never = 'alice.seen(/panic/)'\nallow_unmatched = true"]), &[]).1.status,
+        0
+    );
+}
+
+#[test]
+fn typos_are_judged_over_all_runs_and_what_one_lacks_is_unset() {
+    let text = spec("[init]\nz = 0", &["finally = 'all(p: p.y > 0)'", "never = 'b.seen(/late/) && b.y > 5'"]);
+    let folder = Folder::with(&[
+        ("spec.toml", &text),
+        ("one", "a {\"a\":1} y=1\nb {\"b\":1} late y=1\n"),
+        ("two", "a {\"a\":1} y=1\nb {\"b\":1} idle\n"),
+    ]);
+    assert_eq!(
+        verdicts(&folder.run(&["check", "spec.toml", "--each", "one", "two", "--json"])),
+        json!([[true, true], [false, true]])
+    );
+}
+
+#[test]
+fn reports_point_at_the_log_and_keep_text_as_text() {
+    let log = fixture("lock-race.jsonl")
+        .replace("enter", r"<b>&\u001b[31m\n::error::x 100%")
+        .replace("alice", "::warning::a");
+    let folder = Folder::with(&[("spec.toml", &spec("", &[EXCLUSION])), ("a,b.jsonl", &log)]);
+    let output = folder.run(&["check", "spec.toml", "a,b.jsonl", "--github", "--junit", "out.xml"]);
+    let commands: Vec<_> = output.stdout.lines().filter(|line| line.trim_start().starts_with("::")).collect();
+    assert!(
+        commands.len() == 1
+            && commands[0].starts_with("::error file=a%2Cb.jsonl,line=9,title=check 0::")
+            && commands[0].contains("100%25"),
+        "{output:?}"
+    );
+    let xml = folder.read("out.xml");
+    assert!(
+        xml.contains("<failure")
+            && xml.contains("&lt;b&gt;&amp;")
+            && !xml.contains('\u{1b}')
+            && !output.stdout.contains('\u{1b}')
+    );
+}
+
+#[test]
+fn each_recipe_passes_and_fails_where_it_should_and_is_in_the_cookbook() {
+    let (cookbook, recipes) =
+        (std::fs::read_to_string("docs/recipes.md").unwrap(), std::fs::read_dir("fixtures/recipes").unwrap());
+    let names: Vec<_> = recipes.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+    assert_eq!(names.len(), cookbook.matches("```toml").count());
+    for name in names {
+        let path = |file: &str| format!("recipes/{name}/{file}");
+        assert_eq!(
+            ["pass.jsonl", "fail.jsonl"].map(|log| run(&["check", &path("spec.toml"), &path(log)]).status),
+            [0, 1],
+            "{name}"
+        );
+        assert!(cookbook.contains(&fixture(&path("spec.toml"))), "{name}");
+    }
+}

@@ -1,0 +1,18 @@
+//! The `cutline` program, tested from outside. Random cases are seeded, and judged by `support::oracle`.
+
+mod causes;
+mod checks;
+mod command_line;
+mod damage;
+mod docs;
+mod formats;
+mod intervals;
+mod keys;
+mod language;
+mod papers;
+mod pictures;
+mod support;
+mod temporal;
+mod validation;
+mod verdicts;
+mod watch;

@@ -1,0 +1,254 @@
+//! Possibly, Definitely, counts, ranges and order, by every method, against brute force.
+
+use std::collections::HashSet;
+
+use fastrand::Rng;
+
+use crate::support::generate::{self, Expression};
+use crate::support::oracle::Execution;
+use crate::support::{ask, for_seeds, run};
+
+fn small(rng: &mut Rng) -> Execution {
+    let (width, events) = (rng.usize(2..=5), rng.usize(8..=26));
+    generate::execution(rng, width, events)
+}
+
+fn with_method<'a>(arguments: &[&'a str], method: &'a str) -> Vec<&'a str> {
+    if method.is_empty() { arguments.to_vec() } else { [arguments, &["--method", method]].concat() }
+}
+
+fn check_possibly(execution: &Execution, predicate: &Expression<bool>, methods: &[&str]) {
+    let (log, expected) =
+        (execution.log(), execution.cuts().iter().any(|cut| predicate.holds(execution, cut)));
+    for method in methods {
+        let output = ask(&log, &with_method(&["possibly", &predicate.text], method));
+        assert_eq!(output.verdict(), expected, "{} by {method:?} on\n{log}", predicate.text);
+        let json = output.json();
+        if expected {
+            assert!(predicate.holds(execution, &execution.cut(&json["cut"])), "{output:?}");
+        } else if let obstacle @ serde_json::Value::Object(_) = &json["nearest"]["obstacle"] {
+            assert!(execution.reaches(
+                execution.event(&obstacle["before"]["name"]),
+                execution.event(&obstacle["after"]["name"])
+            ));
+        }
+    }
+}
+
+fn check_definitely(
+    execution: &Execution,
+    predicate: &Expression<bool>,
+    stops: &[usize],
+    methods: &[&str],
+) -> bool {
+    let (log, expected) =
+        (execution.log(), execution.is_inevitable(|cut| predicate.holds(execution, cut), stops));
+    for method in methods {
+        let mut arguments = with_method(&["definitely", &predicate.text, "--observation"], method);
+        arguments.extend((!stops.is_empty()).then_some("--open-ended"));
+        let output = ask(&log, &arguments);
+        assert_eq!(output.verdict(), expected, "{arguments:?} on\n{log}");
+        if !expected {
+            let path = execution.replay(&output.json()["observation"]);
+            assert!(execution.is_end(&path[path.len() - 1], stops), "{arguments:?} on\n{log}");
+            assert!(!path.iter().any(|cut| predicate.holds(execution, cut)), "{arguments:?} on\n{log}");
+        }
+    }
+    expected
+}
+
+#[test]
+fn any_predicate_gets_the_same_verdicts_by_every_general_method() {
+    for_seeds(150, |rng| {
+        let execution = small(rng);
+        let predicate =
+            generate::telling(rng, &execution, |rng| generate::predicate(rng, execution.width(), 2));
+        check_possibly(&execution, &predicate, &["", "boxes", "enumerate"]);
+        check_definitely(&execution, &predicate, &[], &["", "local-proof", "reachability", "enumerate"]);
+    });
+}
+
+#[test]
+fn conjunctions_are_decided_by_the_queues() {
+    for_seeds(150, |rng| {
+        let (width, events) = (rng.usize(2..=4), rng.usize(8..=50));
+        let (execution, read) =
+            (generate::execution(rng, width, events), generate::some_processes(rng, width));
+        let predicate = generate::telling(rng, &execution, |rng| generate::conjunction(rng, &read));
+        check_possibly(&execution, &predicate, &["conjunction"]);
+        check_definitely(&execution, &predicate, &[], &["conjunction"]);
+        check_definitely(&execution, &predicate, &read, &["conjunction", "local-proof"]);
+    });
+}
+
+#[test]
+fn sums_are_decided_by_minimum_cuts() {
+    for_seeds(150, |rng| {
+        let execution = small(rng);
+        let (sum, bound) = (generate::linear(rng, execution.width()), f64::from(rng.i8(-6..8)));
+        let predicate = generate::against(rng, sum.clone(), bound);
+        let may_jump = predicate.text.contains("==") && sum.text != generate::walks().text;
+        check_possibly(&execution, &predicate, if may_jump { &[""] } else { &["min-cut"] });
+    });
+}
+
+#[test]
+fn definitely_is_exact_on_both_sides_of_its_threshold() {
+    let mut methods = HashSet::new();
+    for_seeds(40, |rng| {
+        let (width, events) = (rng.usize(3..=4), rng.usize(40..=70));
+        let execution = generate::execution(rng, width, events);
+        let number = if rng.bool() { generate::walks() } else { generate::number(rng, width, 1) };
+        let (all, is_open) =
+            ((0..width).collect::<Vec<_>>(), number.text == generate::walks().text && rng.bool());
+        for bound in -2..12 {
+            let predicate = generate::at_least(number.clone(), bound.into());
+            methods
+                .insert(ask(execution.log(), &["definitely", &predicate.text]).json()["method"].to_string());
+            if !check_definitely(&execution, &predicate, if is_open { &all } else { &[] }, &["local-proof"]) {
+                break;
+            }
+        }
+    });
+    assert!(methods.contains("\"reachability\""), "{methods:?}");
+}
+
+#[test]
+fn local_proofs_agree_with_exhaustive_search_on_long_logs() {
+    let mut proofs = HashSet::new();
+    for_seeds(6, |rng| {
+        let log = run(&[
+            "simulate",
+            "walk",
+            "--processes",
+            "5",
+            "--events",
+            "4000",
+            "--seed",
+            &rng.u32(..).to_string(),
+        ])
+        .stdout;
+        for number in ["sum(p: p.x)", "(p0.x * p1.x + p2.x * p3.x) / 4 + p4.x"] {
+            for bound in 23.. {
+                let predicate = format!("{number} >= {bound}");
+                let by = |method| ask(&log, &["definitely", &predicate, "--method", method]);
+                let local = by("local-proof");
+                proofs.insert(local.json()["proof"].to_string());
+                if !local.verdict() {
+                    assert!(!by("reachability").verdict(), "{predicate}");
+                    let easier = format!("{number} >= {}", bound - 1);
+                    assert!(
+                        bound == 23
+                            || ask(&log, &["definitely", &easier, "--method", "reachability"]).verdict(),
+                        "{easier}"
+                    );
+                    break;
+                }
+            }
+        }
+    });
+    assert!(proofs.contains("\"passage\"") && proofs.contains("\"blocked\""), "{proofs:?}");
+}
+
+#[test]
+fn cuts_are_counted_and_listed() {
+    for_seeds(60, |rng| {
+        let execution = small(rng);
+        let (log, mut cuts, predicate) =
+            (execution.log(), execution.cuts(), generate::predicate(rng, execution.width(), 1));
+        assert_eq!(ask(&log, &["lattice"]).json()["cuts"], cuts.len().to_string());
+        cuts.retain(|cut| predicate.holds(&execution, cut));
+        assert_eq!(
+            ask(&log, &["lattice", "--where", &predicate.text]).json()["cuts"],
+            cuts.len().to_string()
+        );
+        let listed: Vec<_> = ask(&log, &["lattice", "--list", "--where", &predicate.text])
+            .lines()
+            .iter()
+            .map(|line| execution.cut(&line["cut"]))
+            .collect();
+        assert_eq!((listed.len(), listed.into_iter().collect()), (cuts.len(), cuts));
+        assert_eq!(
+            ask(&log, &["finally", &predicate.text]).verdict(),
+            predicate.holds(&execution, &execution.top())
+        );
+    });
+}
+
+#[test]
+fn counts_go_past_128_bits() {
+    let log: String = (0..130).map(|process| format!("p{process} {{\"p{process}\":1}} step\n")).collect();
+    assert_eq!(ask(log, &["lattice"]).json()["cuts"], "1361129467683753853853498429727072845824");
+}
+
+#[test]
+fn a_range_has_the_extreme_values_and_their_cuts() {
+    for_seeds(80, |rng| {
+        let execution = small(rng);
+        let is_linear = rng.bool();
+        let number = if is_linear {
+            generate::linear(rng, execution.width())
+        } else {
+            generate::number(rng, execution.width(), 2)
+        };
+        let values: Vec<_> = execution.cuts().iter().filter_map(|cut| number.at(&execution, cut)).collect();
+        for method in ["", "boxes", if is_linear { "min-cut" } else { "enumerate" }] {
+            let json = ask(execution.log(), &with_method(&["range", &number.text], method)).json();
+            for (end, expected) in [
+                ("min", values.iter().copied().reduce(f64::min)),
+                ("max", values.iter().copied().reduce(f64::max)),
+            ] {
+                assert_eq!(json[end]["value"].as_f64(), expected, "{} by {method:?}", number.text);
+                assert!(
+                    expected.is_none()
+                        || number.at(&execution, &execution.cut(&json[end]["cut"])) == expected
+                );
+            }
+        }
+    });
+}
+
+#[test]
+fn order_gives_a_chain_of_direct_messages() {
+    for_seeds(60, |rng| {
+        let execution = small(rng);
+        let [a, b] = [(); 2].map(|()| rng.choice(execution.events()).unwrap());
+        let json = ask(execution.log(), &["order", &execution.name(a), &execution.name(b)]).json();
+        let expected = [["concurrent", "after"], ["before", "same"]][usize::from(execution.reaches(a, b))]
+            [usize::from(execution.reaches(b, a))];
+        assert_eq!(json["order"], expected);
+        let (mut at, last) = if expected == "after" { (b, a) } else { (a, b) };
+        for hop in json["chain"].as_array().unwrap() {
+            let (send, receive) =
+                (execution.event(&hop["send"]["name"]), execution.event(&hop["receive"]["name"]));
+            let between = execution
+                .events()
+                .into_iter()
+                .filter(|&event| execution.reaches(send, event) && execution.reaches(event, receive));
+            assert!(send.0 == at.0 && send.1 >= at.1 && between.count() == 2);
+            at = receive;
+        }
+        assert!(expected == "concurrent" || at.0 == last.0 && at.1 <= last.1);
+    });
+}
+
+#[test]
+fn a_spent_budget_is_undecided() {
+    let log = run(&["simulate", "walk", "--processes", "12", "--events", "3000"]).stdout;
+    for limit in [["--timeout", "0"], ["--max-memory", "1K"]] {
+        let output = ask(&log, &[&["definitely", "sum(p: p.x) >= 100"], &limit[..]].concat());
+        assert_eq!((output.status, output.json()["verdict"].is_null()), (3, true), "{output:?}");
+    }
+}
+
+#[test]
+fn each_simulated_bug_breaks_its_invariant_and_nothing_else_does() {
+    let leaders = r#"any(p, q: p.role == "leader" && q.role == "leader" && p.term == q.term)"#;
+    for (kind, violation) in
+        [("mutex", "count(p: p.cs) >= 2"), ("election", leaders), ("bank", "sum(p: p.balance) > 4000")]
+    {
+        let simulate = |more: &[&str]| run(&[&["simulate", kind, "--events", "20000"], more].concat()).stdout;
+        assert!(!ask(simulate(&[]), &["possibly", violation]).verdict(), "{kind}");
+        assert!(ask(simulate(&["--bug"]), &["possibly", violation]).verdict(), "{kind}");
+    }
+}
