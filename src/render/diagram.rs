@@ -153,6 +153,10 @@ impl Diagram<'_> {
                 page.line(format!("  {} {caption}", text(self.event_row(&layout, row, style))));
             }
         }
+        let is_direct = |arrow: &Arrow| self.order.senders(rows[arrow.receive]).contains(&rows[arrow.send]);
+        if !layout.arrows.iter().all(is_direct) {
+            page.line(paint(FAINT, "  Some arrows pass through events that are left out."));
+        }
         true
     }
 

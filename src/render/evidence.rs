@@ -81,9 +81,11 @@ fn local_rows(trace: &Trace, local: &Local) -> Vec<Vec<String>> {
 
 pub fn snapshot(page: &mut Page, trace: &Trace, title: &str, snapshot: &Snapshot) {
     match &snapshot.sides {
-        Some([left, right]) => {
-            page.paragraph(format!("{title}, with {} against {}:", short_value(left), short_value(right)))
-        }
+        Some([left, right]) => page.paragraph(format!(
+            "{title}, where the left side is {} and the right {}:",
+            short_value(left),
+            short_value(right)
+        )),
         None if snapshot.locals.is_empty() => page.paragraph(format!("{title}.")),
         None => page.paragraph(format!("{title}:")),
     }
@@ -215,16 +217,19 @@ fn avoidable(page: &mut Page, trace: &Trace, schedule: &Schedule, swerves: &[Swe
 }
 
 fn course(page: &mut Page, trace: &Trace, turns: &[Turn]) {
-    page.paragraph("One observation breaks it. These are its last decisive steps, each with what is required from then on:");
-    page.table(turns.iter().map(|turn| {
+    page.paragraph("One observation breaks it. These are its last decisive steps:");
+    let telling = turns.iter().enumerate().filter(|&(index, turn)| {
+        turn.event.is_some() || !turn.pending.is_empty() || index + 1 == turns.len()
+    });
+    page.table(telling.map(|(index, turn)| {
         let step =
             turn.event.map_or(vec![paint(FAINT, "at the start"), String::new(), String::new()], |event| {
                 trace.cells(event)
             });
-        let required = if turn.pending.is_empty() {
-            paint(MARK, "it fails here, or never comes about")
-        } else {
-            plain(clip(&listed(&turn.pending), 120))
+        let required = match &turn.pending[..] {
+            _ if index + 1 == turns.len() => paint(MARK, "now it can no longer hold"),
+            [] => paint(FAINT, "nothing is owed"),
+            pending => format!("{} {}", paint(FAINT, "now it needs"), plain(clip(&listed(pending), 120))),
         };
         [step, vec![required]].concat()
     }));

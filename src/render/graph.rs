@@ -54,17 +54,18 @@ pub fn json(trace: &Trace, graph: &Graph) -> Json {
     json!({"execution": trace.label, "nodes": graph.node_weights().map(node).collect::<Json>(), "edges": edges.collect::<Json>()})
 }
 
-/// A time-space diagram. Each event stands one step after the last of its causes.
+/// A time-space diagram. Each event stands one step after the last of its causes, or of the cut if it is outside.
 pub fn svg(trace: &Trace, graph: &Graph, focus: &Focus) -> String {
     let mut nodes: Vec<_> = graph.node_indices().collect();
-    nodes.sort_by_cached_key(|&node| trace.order.depth(graph[node]));
-    let mut steps = vec![0_u32; nodes.len()];
+    let is_outside = |node: NodeIndex| focus.cut.as_ref().is_some_and(|cut| !cut.includes(graph[node]));
+    nodes.sort_by_cached_key(|&node| (is_outside(node), trace.order.depth(graph[node])));
+    let (mut steps, mut steps_inside) = (vec![0_u32; nodes.len()], 0);
     for &node in &nodes {
-        steps[node.index()] = graph
-            .neighbors_directed(node, petgraph::Incoming)
-            .map(|cause| steps[cause.index()] + 1)
-            .max()
-            .unwrap_or(0);
+        let causes = graph.neighbors_directed(node, petgraph::Incoming);
+        let step = causes.map(|cause| steps[cause.index()] + 1).max().unwrap_or(0);
+        // The cut has a step to itself, which keeps it clear of the labels.
+        steps[node.index()] = if is_outside(node) { step.max(steps_inside + 1) } else { step };
+        steps_inside = if is_outside(node) { steps_inside } else { steps_inside.max(step + 1) };
     }
     let lanes = lanes(graph);
     let margin =
@@ -75,7 +76,8 @@ pub fn svg(trace: &Trace, graph: &Graph, focus: &Focus) -> String {
         x: margin + STEP * (0.8 + f64::from(steps[node.index()])),
         y: height_of(graph[node].process),
     };
-    let width = margin + STEP * (2.0 + f64::from(steps.iter().copied().max().unwrap_or(0)));
+    let width = margin
+        + STEP * (2.0 + f64::from(steps.iter().copied().fold(steps_inside.saturating_sub(1), u32::max)));
     let mut svg = Svg::new(width, LANE_HEIGHT * (0.3 + lanes.len() as f64));
     for &lane in &lanes {
         let y = height_of(lane);
@@ -85,21 +87,17 @@ pub fn svg(trace: &Trace, graph: &Graph, focus: &Focus) -> String {
     for edge in graph.edge_references().filter(|edge| *edge.weight() == Link::Message) {
         svg.arrow("message", place(edge.source()), place(edge.target()), 7.0);
     }
-    if let Some(cut) = &focus.cut {
-        let crossing = |&lane: &ProcessId| {
-            let included =
-                graph.node_indices().rfind(|&node| graph[node].process == lane && cut.includes(graph[node]));
-            let (x, y) =
-                (included.map_or(margin + STEP * 0.3, |node| place(node).x + STEP / 2.0), height_of(lane));
-            [Point { x, y: y - LANE_HEIGHT * 0.36 }, Point { x, y: y + LANE_HEIGHT * 0.36 }]
-        };
-        let points: Vec<_> = lanes.iter().flat_map(crossing).collect();
-        svg.line("cut", &points);
-        points
-            .first()
-            .into_iter()
-            .for_each(|top| svg.text("cut-label", Point { y: top.y - 8.0, ..*top }, "cut"));
+    if focus.cut.is_some() {
+        let x = margin + STEP * (0.8 + f64::from(steps_inside));
+        svg.line("cut", &[Point { x, y: 26.0 }, Point { x, y: LANE_HEIGHT * (0.1 + lanes.len() as f64) }]);
+        svg.text("cut-label", Point { x, y: 18.0 }, "cut");
     }
+    let label = |node: NodeIndex| {
+        let entry = trace.entry(graph[node]);
+        let label = format!("{}: {}", entry.counter, entry.text.trim());
+        clip(label.trim_end_matches([':', ' ']), LABEL_CHARACTERS).into_owned()
+    };
+    let mut is_above = false;
     for node in graph.node_indices() {
         let (event, at) = (graph[node], place(node));
         let text = trace.entry(event).text.trim();
@@ -109,13 +107,18 @@ pub fn svg(trace: &Trace, graph: &Graph, focus: &Focus) -> String {
             5.0,
             &format!("{} {text}", trace.event_name(event)),
         );
-        // Neighbours put their labels on opposite sides, so that each has two steps of room.
-        let offset = if event.rank % 2 == 1 { -13.0 } else { 22.0 };
-        svg.text(
-            "label",
-            Point { y: at.y + offset, ..at },
-            &clip(&format!("{} {text}", trace.entry(event).counter), LABEL_CHARACTERS),
-        );
+        // A label keeps clear of its event's arrows, unless the label one step back has taken that side.
+        let previous = node.index().checked_sub(1).map(NodeIndex::new);
+        let is_crowded = previous.is_some_and(|previous| {
+            graph[previous].process == event.process
+                && steps[previous.index()] + 1 == steps[node.index()]
+                && svg::text_width(&label(previous)) + svg::text_width(&label(node)) > 2.0 * STEP
+        });
+        let has_arrow_above =
+            graph.neighbors_undirected(node).any(|other| graph[other].process < event.process);
+        is_above = if is_crowded { !is_above } else { !has_arrow_above };
+        let offset = if is_above { -13.0 } else { 22.0 };
+        svg.text("label", Point { y: at.y + offset, ..at }, &label(node));
     }
     svg.finish()
 }

@@ -72,8 +72,11 @@ pub fn json(trace: &Trace, stretches: &[Stretch]) -> Json {
     let processes: Json = (order.processes())
         .map(|process| {
             let (log, after) = (&trace.processes[process], stretches[process].after);
-let initial: Vec<_> = trace.state(process.at(after)).into_iter().flat_map(|write| [write.variable.index(), strings.value(&write.value)]).collect();
-            json!({"name": log.name.as_str(), "after": after, "counter": log.entries[after as usize].counter.to_string(), "initial": initial})
+            let state = trace.state(process.at(after)).into_iter();
+            let initial: Vec<_> =
+                state.flat_map(|write| [write.variable.index(), strings.value(&write.value)]).collect();
+            let counter = log.entries[after as usize].counter.to_string();
+            json!({"name": log.name.as_str(), "after": after, "counter": counter, "initial": initial})
         })
         .collect();
     let column =

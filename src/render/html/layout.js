@@ -8,10 +8,11 @@ const SHORTEST_FOLDED_RUN = 3;
 export class Layout {
   /**
    * @param {import("./model.js").Execution} execution
+   * @param {number[]} order  Every event, in a causal order.
    * @param {Set<number>} hidden  Processes.
    * @param {Set<number> | null} unfolded  Events that keep their own rows; null if nothing is folded.
    */
-  constructor(execution, hidden, unfolded) {
+  constructor(execution, order, hidden, unfolded) {
     /** @type {number[]} The event of each row; for a folded run, its first. */
     this.events = [];
     /** @type {Map<number, number>} The length of each folded run, by its first event. */
@@ -24,7 +25,8 @@ export class Layout {
 
     const folds = (/** @type {number | undefined} */ event) =>
       unfolded !== null && event !== undefined && !execution.communicates[event] && !unfolded.has(event);
-    execution.columns.process.forEach((process, event) => {
+    order.forEach((event) => {
+      const process = execution.columns.process[event];
       if (hidden.has(process) || this.rowOf[event] >= 0) return;
       const row = (this.rowOf[event] = this.events.push(event) - 1);
       const [lane, start] = [execution.lanes[process], execution.position[event]];

@@ -15,6 +15,7 @@ const data = JSON.parse(byId("data").textContent ?? "");
 /** @type {Execution[]} Each is indexed when it is first shown. */
 const executions = [];
 const scroller = byId("scroller");
+const LONGEST_LABEL = 17;
 
 /** The open view. */
 class Session {
@@ -33,12 +34,17 @@ class Session {
     this.hidden = new Set();
     /** @type {Set<number>} */
     this.found = new Set();
-    this.unfolded = new Set(this.evidence);
+    const lasts = this.cut?.flatMap((count, process) => execution.lanes[process][count - 1] ?? []) ?? [];
+    this.unfolded = new Set([...this.evidence, ...lasts]);
+    this.order = this.cut ? execution.orderAround(this.cut, [...this.evidence]) : [...execution.position.keys()];
+    /** The place of each event in `order`. */
+    this.place = new Int32Array(execution.size);
+    this.order.forEach((event, place) => (this.place[event] = place));
     this.layout = this.newLayout();
   }
 
   newLayout() {
-    return new Layout(this.execution, this.hidden, input("collapse").checked ? new Set([...this.unfolded, ...this.found]) : null);
+    return new Layout(this.execution, this.order, this.hidden, input("collapse").checked ? new Set([...this.unfolded, ...this.found]) : null);
   }
 
   open() {
@@ -46,13 +52,14 @@ class Session {
     document.title = `${view.title} · cutline`;
     input("views").value = String(this.index);
     byId("answer").hidden = !view.text;
-    byId("title").textContent = view.title;
+    byId("title").textContent = symbol(view) + view.title;
     byId("evidence").replaceChildren(...evidence(this, this));
     byId("notice").hidden = execution.size === execution.columns.total;
     const [size, total] = [execution.size, execution.columns.total].map((count) => count.toLocaleString("en"));
     byId("notice").textContent = `This page holds a window of ${size} of the log's ${total} events, ${this.evidence.size > 0 ? "around the evidence" : "from its start"}.`;
     this.resize();
-    const rows = [...this.evidence].map((event) => this.layout.y(event));
+    const frontier = this.cut ? this.order[this.cut.reduce((sum, count) => sum + count, 0) - 1] : undefined;
+    const rows = [...this.evidence, ...(frontier === undefined ? [] : [frontier])].map((event) => this.layout.y(event));
     const [first, last] = [Math.min(...rows), Math.max(...rows)];
     const middle = last - first < scroller.clientHeight - 4 * ROW_HEIGHT ? (first + last) / 2 : last - scroller.clientHeight / 4;
     scroller.scrollTop = rows.length > 0 ? middle - scroller.clientHeight / 2 : 0;
@@ -77,10 +84,14 @@ class Session {
     const names = layout.shown.map((process) => execution.columns.processes[process].name);
     const longest = Math.max(0, ...names.map((name) => name.length));
     const slanted = longest * 7 > layout.laneWidth;
-    byId("lanes").className = slanted ? "slanted" : "";
-    byId("lanes").style.height = `${slanted ? Math.min(116, 22 + 5.2 * longest) : 26}px`;
-    // Long names often share their start, so it is the start that is dropped.
-    const labels = names.map((name) => element("span", { title: name }, [name.length > 21 ? `…${name.slice(-19)}` : name]));
+    const upright = slanted && layout.laneWidth < 22;
+    byId("lanes").className = upright ? "slanted upright" : slanted ? "slanted" : "";
+    byId("lanes").style.height = `${slanted ? 18 + (upright ? 6.8 : 5.8) * Math.min(longest, LONGEST_LABEL) : 26}px`;
+    const longestName = Math.max(0, ...layout.shown.flatMap((process) => execution.lanes[process].slice(-1).map((event) => execution.name(event).length)));
+    byId("rows").style.setProperty("--name-width", `${Math.min(longestName, 18) + 0.2}ch`);
+    // Long names often share their start, so most of what is kept is their end.
+    const shortened = (/** @type {string} */ name) => (slanted && name.length > LONGEST_LABEL ? `${name.slice(0, 6)}…${name.slice(7 - LONGEST_LABEL)}` : name);
+    const labels = names.map((name) => element("span", { title: name }, [shortened(name)]));
     labels.forEach((label, column) => {
       label.style.left = `${layout.x(layout.shown[column]) - (slanted ? 0 : layout.laneWidth / 2)}px`;
       if (!slanted) label.style.width = `${layout.laneWidth}px`;
@@ -180,7 +191,8 @@ class Session {
   stepCut(by) {
     const { lanes, columns } = this.execution;
     const events = this.layout.shown.flatMap((process) => lanes[process][(this.cut?.[process] ?? 0) - (by < 0 ? 1 : 0)] ?? []);
-    this.step(columns.process[by > 0 ? Math.min(...events) : Math.max(...events)], by);
+    const places = events.map((event) => this.place[event]);
+    this.step(columns.process[this.order[by > 0 ? Math.min(...places) : Math.max(...places)]], by);
   }
 
   /** @param {number} process */
@@ -194,7 +206,8 @@ class Session {
     const wanted = input("search").value;
     try {
       const pattern = new RegExp(input("regex").checked ? wanted : wanted.replace(/[^\w ]/g, "\\$&"), "i");
-      this.found = new Set(wanted ? this.execution.search((text) => pattern.test(text)) : []);
+      const found = wanted ? this.execution.search((text) => pattern.test(text)) : [];
+      this.found = new Set(found.sort((one, other) => this.place[one] - this.place[other]));
       byId("matches").textContent = wanted ? `${this.found.size.toLocaleString("en")} found` : "";
     } catch {
       this.found = new Set();
@@ -207,12 +220,12 @@ class Session {
 
   /** @param {1 | -1} by */
   nextMatch(by) {
-    const [all, current] = [[...this.found], this.selected?.event ?? -1];
+    const [all, current] = [[...this.found].map((event) => this.place[event]), this.selected ? this.place[this.selected.event] : -1];
     if (all.length === 0) return;
     const index = by > 0 ? firstFailing(all.length, (at) => all[at] <= current) : firstFailing(all.length, (at) => all[at] < current) - 1;
     const wrapped = (index + all.length) % all.length;
     byId("matches").textContent = `${wrapped + 1} of ${all.length.toLocaleString("en")}`;
-    this.select(all[wrapped]);
+    this.select(this.order[all[wrapped]]);
   }
 }
 
@@ -220,6 +233,7 @@ let session = new Session(0);
 
 /** @param {import("./model.js").View} view */
 const isFailure = (view) => view.status !== null && view.status !== "true";
+const symbol = (/** @type {import("./model.js").View} */ view) => (view.status === null ? "" : isFailure(view) ? "✗ " : "✓ ");
 
 /**
  * @param {1 | -1} by
@@ -286,7 +300,6 @@ byId("forward").addEventListener("click", keys["]"]);
 byId("back").addEventListener("click", keys["["]);
 byId("theme").addEventListener("click", switchTheme);
 
-const symbol = (/** @type {import("./model.js").View} */ view) => (view.status === null ? "" : isFailure(view) ? "✗ " : "✓ ");
 byId("views").append(...data.views.map((view, index) => element("option", { value: String(index) }, [symbol(view) + view.title])));
 byId("next-failure").hidden = data.views.length < 2 || !data.views.some(isFailure);
 session.open();

@@ -119,6 +119,20 @@ export class Execution {
   }
 
   /**
+   * A causal order in which `cut` is one straight line, with `wanted` as close above it as they can be.
+   * @param {Cut} cut
+   * @param {number[]} wanted
+   */
+  orderAround(cut, wanted) {
+    const lower = (/** @type {Cut} */ one, /** @type {Cut} */ other) => one.map((count, process) => Math.min(count, other[process]));
+    const early = wanted.map((event) => this.withoutFuture(event)).reduce(lower, cut);
+    /** @type {number[][]} */
+    const stages = [[], [], []];
+    for (let event = 0; event < this.size; event++) stages[this.includes(early, event) ? 0 : this.includes(cut, event) ? 1 : 2].push(event);
+    return stages.flat();
+  }
+
+  /**
    * @param {Cut} cut
    * @param {number} event
    */

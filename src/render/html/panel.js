@@ -15,6 +15,7 @@ const LONGEST_VALUE = 80;
  * @param {Tag} tag
  * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
  * @param {(Node | string)[]} children
+ * @returns {HTMLElementTagNameMap[Tag]}
  */
 export function element(tag, properties = {}, children = []) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -69,12 +70,13 @@ export function logRow(scene, event) {
  */
 export function evidence(scene, actions) {
   const linked = (/** @type {string} */ line) =>
-    line.trim().split(/([ ,]+)/).map((word) => {
+    line.trim().split(/([ ,]+|\.\.|\.$)/).map((word) => {
       const event = /:\d+$/.test(word) ? scene.execution.findByName(word) : undefined;
       return event === undefined ? word : link(scene, actions, event);
     });
   const lines = scene.view.text.split("\n").filter((line) => line.trim());
-  return lines.map((line) => element(line.startsWith(" ") ? "div" : "p", {}, linked(line)));
+  const cells = (/** @type {string} */ line) => line.trim().split(/ {2,}/).map((cell) => element("span", {}, linked(cell)));
+  return lines.map((line) => (line.startsWith(" ") ? element("div", {}, cells(line)) : element("p", {}, linked(line))));
 }
 
 /**
@@ -121,6 +123,7 @@ export function cutRows(scene, actions, previous) {
   const cut = scene.cut ?? execution.lanes.map(() => 0);
   return execution.columns.processes.map(({ name, counter }, process) => {
     const last = execution.lanes[process][cut[process] - 1];
+    /** @type {Map<string, string>} */
     const before = new Map(execution.values(previous ?? cut, process).map(({ name, value }) => [name, value]));
     const values = execution.values(cut, process).map(({ name, value }) => {
       const text = `${name}=${value.length > LONGEST_VALUE ? `${value.slice(0, LONGEST_VALUE)}…` : value} `;
@@ -128,12 +131,10 @@ export function cutRows(scene, actions, previous) {
     });
     const button = (/** @type {1 | -1} */ by, /** @type {string} */ sign, /** @type {string} */ way) =>
       element("button", { id: `step-${way}-${process}`, title: `Step ${name} ${way}`, onclick: () => actions.step(process, by) }, [sign]);
-    const shown = { id: `show-${process}`, type: "checkbox", checked: layout.columnOf[process] >= 0, title: `Show ${name}` };
-    return tableRow(
-      [element("input", { ...shown, onchange: () => actions.toggle(process) })],
-      [last === undefined ? `${name}:${counter}` : link(scene, actions, last)],
-      values,
-      [button(-1, "−", "back"), button(1, "+", "forward")],
-    );
+    const shown = element("input", { id: `show-${process}`, type: "checkbox", checked: layout.columnOf[process] >= 0, title: `Show ${name}` });
+    shown.addEventListener("change", () => actions.toggle(process));
+    /** @type {Node | string} */
+    const state = last === undefined ? `${name}:${counter}` : link(scene, actions, last);
+    return tableRow([shown], [state], values, [button(-1, "−", "back"), button(1, "+", "forward")]);
   });
 }
