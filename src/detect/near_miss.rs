@@ -83,7 +83,8 @@ impl Seeker<'_> {
         misses.retain(|miss| miss.closeness == best);
         misses.truncate(32);
         misses.iter_mut().for_each(|miss| {
-            miss.obstacle = self.complete(&miss.cut, &mut looks).and_then(|states| self.obstacle(states))
+            let states = self.complete(&miss.cut, &mut looks);
+            miss.obstacle = states.and_then(|states| self.obstacle(&miss.cut, states, &mut looks));
         });
         let nearest = (0..misses.len()).min_by_key(|&index| gap(self.order, &misses[index]));
         misses.swap_remove(nearest.unwrap_or(0))
@@ -145,35 +146,42 @@ impl Seeker<'_> {
     }
 
     /// Two of `states` that cannot be together, where neither process can give way and keep the predicate true.
-    fn obstacle(&self, mut states: Cut) -> Option<Obstacle> {
-        for _ in 0..4 * self.lanes.len() {
-            let entry = |lane: &Lane| lane.process.at(lane.ranks[lane.position(states[lane.process])]);
-            let conflicts =
-                self.lanes.iter().filter_map(|lane| lane.next_change(states[lane.process])).flat_map(
-                    |leaving| {
-                        self.lanes
-                            .iter()
-                            .map(entry)
-                            .filter(move |&entering| self.order.reaches(leaving, entering))
-                            .map(move |entering| [leaving, entering])
-                    },
-                );
-            let mut conflicts: Vec<_> = conflicts.take(4 * self.lanes.len()).collect();
-            conflicts
-                .sort_by_key(|&[leaving, entering]| self.order.depth(entering) - self.order.depth(leaving));
-            let &[leaving, entering] = conflicts.first()?;
-            let with = |state: EventId| {
-                let mut changed = states.clone();
-                changed[state.process] = state.rank;
-                (self.closeness(&changed) > 0.0).then_some(changed)
-            };
-            let forward = leaving.process.at(self.order.known(entering, leaving.process));
-            let back = entering.process.at(self.order.first_reached(leaving, entering.process) - 1);
-            match with(forward).or_else(|| with(back)) {
-                Some(changed) => states = changed,
-                None => return Some(Obstacle { states, leaving, entering }),
+    fn obstacle(&self, cut: &Cut, mut states: Cut, looks: &mut usize) -> Option<Obstacle> {
+        loop {
+            let mut way_out = None;
+            for [leaving, entering] in self.conflicts(cut, &states) {
+                *looks = looks.checked_sub(2)?;
+                let with = |state: EventId| {
+                    let mut changed = states.clone();
+                    changed[state.process] = state.rank;
+                    (self.closeness(&changed) > 0.0).then_some(changed)
+                };
+                let forward = leaving.process.at(self.order.known(entering, leaving.process));
+                let back = entering.process.at(self.order.first_reached(leaving, entering.process) - 1);
+                match with(forward).or_else(|| with(back)) {
+                    Some(changed) => way_out = way_out.or(Some(changed)),
+                    None => return Some(Obstacle { states, leaving, entering }),
+                }
             }
+            states = way_out?;
         }
-        None
+    }
+
+    /// The event that leaves one of `states` and a later one that enters another, nearest first. `cut` is
+    /// consistent, so one of the two is on a process where `states` differs from it.
+    fn conflicts(&self, cut: &Cut, states: &Cut) -> Vec<[EventId; 2]> {
+        let conflict = |[left, entered]: [&Lane; 2]| {
+            let leaving = left.next_change(states[left.process])?;
+            let entering = entered.process.at(entered.ranks[entered.position(states[entered.process])]);
+            self.order.reaches(leaving, entering).then_some([leaving, entering])
+        };
+        let moved = self.lanes.iter().filter(|lane| cut[lane.process] != states[lane.process]);
+        let pairs =
+            moved.flat_map(|one| self.lanes.iter().flat_map(move |other| [[one, other], [other, one]]));
+        let mut conflicts: Vec<_> = pairs.filter_map(conflict).collect();
+        conflicts.sort_by_cached_key(|&[leaving, entering]| {
+            self.order.depth(entering) - self.order.depth(leaving)
+        });
+        conflicts
     }
 }

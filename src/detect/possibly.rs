@@ -56,7 +56,7 @@ impl Detector<'_> {
         if let Some(conjunctions) = distributed(part)? {
             return self.possibly_any(conjunctions).map(settled);
         }
-        let reduction = self.reduce(&[part], &[])?;
+        let reduction = self.reduce(&[&part.masked()], &[])?;
         self.search_boxes(&reduction, FIRST_BOXES + reduction.order.event_count() as u64 / 8)
     }
 
@@ -64,7 +64,7 @@ impl Detector<'_> {
         if let (None | Some(Method::MinCut), Some(simpler)) = (self.forced, taken_apart(part)?) {
             return self.possibly_any(simpler);
         }
-        let reduction = self.reduce(&[part], &[])?;
+        let reduction = self.reduce(&[&part.masked()], &[])?;
         let constraint = Constraint::of(&reduction.exprs[0], &reduction);
         let by_flow = match (self.forced, constraint) {
             (Some(Method::Enumerate), _) => return self.enumerate(&reduction),

@@ -104,13 +104,14 @@ impl<'a> Comparison<'a> {
         }
     }
 
-    /// How many events come before the first change, in the causal order of whichever side has the fewest.
+    /// How many events come before the first change, on the side that has more. A timeout that only follows from
+    /// another change has few causes, but the receive that it stands in for has that change among its own.
     pub fn divergence_depth(&self) -> Option<usize> {
         let Change { left, right } = self.changes.first()?;
         let depth = |(side, ranks): (&Side, &Range<Rank>)| {
             Some(side.trace.order.depth(side.process?.at(ranks.clone().next()?)))
         };
-        self.sides.iter().zip([left, right]).filter_map(depth).min()
+        self.sides.iter().zip([left, right]).filter_map(depth).max()
     }
 }
 

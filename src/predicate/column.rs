@@ -52,6 +52,22 @@ impl Column {
             .map(|index| self.run(index))
     }
 
+    /// These values where `guard` is true, and unset elsewhere.
+    pub fn masked(&self, guard: &Self) -> Self {
+        let mut masked = Self::default();
+        for (index, value) in guard.values.iter().enumerate() {
+            let Run { start, end } = guard.run(index);
+            if !value.is_true() {
+                masked.push(start, Value::Unset);
+                continue;
+            }
+            for at in self.position(start)..=self.position(end - 1) {
+                masked.push(self.starts[at].max(start), self.values[at].clone());
+            }
+        }
+        masked
+    }
+
     pub fn true_runs(&self) -> impl Iterator<Item = Run> {
         (0..self.values.len()).filter(|&index| self.values[index].is_true()).map(|index| self.run(index))
     }

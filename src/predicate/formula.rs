@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::bind::{Reach, TermId, group_by_process};
@@ -60,8 +61,10 @@ impl Expr<TermId> {
     pub fn condition(&self, terms: &impl Terms, keys: &[Key]) -> Result<Formula, Halt> {
         match self {
             Self::Apply(junction @ (Operator::All | Operator::Any), operands) => {
+                // Under a key, nearly all the pairs that a quantifier expands to are ruled out, so none is built.
                 let operands = operands
                     .iter()
+                    .filter(|operand| *junction == Operator::All || !operand.is_ruled_out(terms))
                     .map(|operand| operand.condition(terms, keys))
                     .collect::<Result<_, _>>()?;
                 Formula::join(junction.clone(), operands)
@@ -73,6 +76,12 @@ impl Expr<TermId> {
                 formula => formula,
             }),
         }
+    }
+
+    /// Whether one of its conjuncts is a term that is never true.
+    fn is_ruled_out(&self, terms: &impl Terms) -> bool {
+        let is_never_true = |&term: &TermId| !terms.column(term).values.iter().any(Value::is_true);
+        self.parts(&Operator::All).iter().any(|part| matches!(part, Self::Leaf(term) if is_never_true(term)))
     }
 
     /// A formula with the value of this expression.
@@ -133,6 +142,22 @@ impl Formula {
                 })
             }
         }
+    }
+
+    /// The same condition, with each process's terms unset wherever its local conjunct fails. They cannot matter
+    /// there, and so their changes drop out of a reduction.
+    pub fn masked(&self) -> Self {
+        let guard =
+            |part: &Self| if let Self::Leaf(term) = part { Some((term.process, term.clone())) } else { None };
+        let guards: HashMap<_, _> = self.parts(&Operator::All).iter().filter_map(guard).collect();
+        let mut made: HashMap<usize, Term> = HashMap::default();
+        self.map(&mut |term| match guards.get(&term.process) {
+            Some(guard) => {
+                let mask = || Term { column: Arc::new(term.column.masked(&guard.column)), ..*term };
+                made.entry(term.identity()).or_insert_with(mask).clone()
+            }
+            None => term.clone(),
+        })
     }
 
     /// The terms, if this is a conjunction of local conditions.

@@ -64,7 +64,7 @@ impl Asker<'_, '_> {
     }
 
     fn wants_evidence(&self) -> bool {
-        self.detail == Detail::Evidence
+        self.detail >= Detail::Evidence
     }
 
     fn snapshot(&self, expr: &Expr<TermId>, cut: &Cut) -> Result<Box<Snapshot>, Halt> {
@@ -111,7 +111,7 @@ impl Asker<'_, '_> {
         if let Some(cut) = if initially { Some(order.bottom()) } else { self.detector.possibly(&formula)? } {
             return Ok(Outcome::Verdict(true, Evidence::Witness(self.snapshot(expr, &cut)?)));
         }
-        if !self.wants_evidence() {
+        if self.detail < Detail::NearMiss {
             return Ok(Outcome::Verdict(false, Evidence::Omitted));
         }
         let closest = self.detector.closest.as_ref().filter(|_| self.detector.work.parts == 1);

@@ -6,7 +6,8 @@ use rayon::prelude::*;
 
 use super::asker::Asker;
 use super::{
-    Answer, BoundProtocol, Cases, EveryPair, Inquiry, Matching, Outcome, Selection, Selector, Status,
+    Answer, BoundProtocol, Cases, EveryPair, Evidence, Inquiry, Matching, Outcome, Selection, Selector,
+    Status,
 };
 use crate::budget::{Allowance, Halt, Limits, Progress};
 use crate::detect::{Detector, Method};
@@ -45,11 +46,14 @@ pub struct Settings {
     pub relations: Option<TimeModel>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Among many answers, the dearer kinds of evidence are gathered only for those that are shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Detail {
     /// The verdict, and the cut or observation that comes with it at no cost.
     Verdict,
+    /// Also the values and the decisive steps.
     Evidence,
+    NearMiss,
 }
 
 /// A question bound to one execution.
@@ -106,7 +110,11 @@ impl Question {
             };
             let allowance = Allowance::start(settings.limits, &settings.progress)
                 .shared(executions.len() * cases.combinations.len());
-            let detail = if inquiry.key_names.is_empty() { Detail::Evidence } else { Detail::Verdict };
+            let detail = match (&inquiry.key_names[..], executions.len()) {
+                ([], 1) => Detail::NearMiss,
+                ([], _) => Detail::Evidence,
+                _ => Detail::Verdict,
+            };
             let list = cases
                 .combinations
                 .par_iter()
@@ -116,7 +124,7 @@ impl Question {
                 trace,
                 list,
                 uses_index: cases.uses_index(),
-                cases: (detail == Detail::Verdict).then_some(cases),
+                cases: (detail < Detail::NearMiss).then_some(cases),
             })
         };
         executions.par_iter().enumerate().filter_map(ask_of).collect()
@@ -126,9 +134,10 @@ impl Question {
     pub fn with_evidence(&self, answers: &Answers, index: usize, settings: &Settings) -> Answer {
         let known = &answers.list[index];
         let allowance = Allowance::start(settings.limits, &settings.progress);
-        let cases = answers.cases.as_ref().filter(|_| known.status().verdict().is_some());
+        let lacks_some = !known.keys.is_empty() || matches!(known.evidence(), Evidence::Omitted);
+        let cases = answers.cases.as_ref().filter(|_| lacks_some && known.status().verdict().is_some());
         let again =
-            cases.map(|cases| self.answer(cases, &known.keys, &allowance, settings, Detail::Evidence));
+            cases.map(|cases| self.answer(cases, &known.keys, &allowance, settings, Detail::NearMiss));
         again.filter(|again| again.status() == known.status()).unwrap_or_else(|| known.clone())
     }
 
@@ -169,7 +178,7 @@ impl Question {
         let mut detector = Detector::new(&cases.trace.order, &budget, settings.method);
         let (mut unset, mut fine_grain) = (Vec::new(), None);
         let decided = cases.case(keys).and_then(|case| {
-            if detail == Detail::Evidence {
+            if detail >= Detail::Evidence {
                 unset = case.unset_at_first();
             }
             let outcome =

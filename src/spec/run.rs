@@ -123,7 +123,10 @@ fn judge(
     let chosen = if check.keys.is_empty() { &[0] } else { &failing[..failing.len().min(shown)] };
     let finding = |&index: &usize| Finding {
         status: status(index),
-        answer: question.with_evidence(answers, index, settings),
+        answer: match status(index) {
+            Status::Holds => answers.list[index].clone(),
+            _ => question.with_evidence(answers, index, settings),
+        },
     };
     Verdicts {
         status: Status::worst(failing.iter().copied().map(status)),
