@@ -5,7 +5,7 @@
 use super::decisive::{Lane, Turns};
 use crate::lattice::Region;
 use crate::predicate::{Formula, Operator};
-use crate::trace::{Cut, EventId, Order};
+use crate::trace::{Cut, EventId, Order, ProcessId};
 
 /// The nodes that each stage may evaluate.
 const MOST_WORK: usize = 150_000;
@@ -16,6 +16,8 @@ const REACH: usize = 12;
 #[derive(Clone, Debug)]
 pub struct NearMiss {
     pub cut: Cut,
+    /// Those that the nearest disjunct reads.
+    pub processes: Vec<ProcessId>,
     pub obstacle: Option<Obstacle>,
     closeness: f64,
 }
@@ -62,7 +64,7 @@ impl Seeker<'_> {
     }
 
     fn miss(&self, cut: Cut) -> NearMiss {
-        NearMiss { closeness: self.closeness(&cut), cut, obstacle: None }
+        NearMiss { closeness: self.closeness(&cut), cut, processes: Vec::new(), obstacle: None }
     }
 
     fn seek(&self, closest: Option<&Cut>) -> NearMiss {
@@ -87,7 +89,8 @@ impl Seeker<'_> {
             miss.obstacle = states.and_then(|states| self.obstacle(&miss.cut, states, &mut looks));
         });
         let nearest = (0..misses.len()).min_by_key(|&index| gap(self.order, &misses[index]));
-        misses.swap_remove(nearest.unwrap_or(0))
+        let processes = self.lanes.iter().map(|lane| lane.process).collect();
+        NearMiss { processes, ..misses.swap_remove(nearest.unwrap_or(0)) }
     }
 
     /// Moves to nearer cuts, one change of one process at a time.

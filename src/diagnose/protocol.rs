@@ -57,6 +57,8 @@ pub struct Step {
 #[derive(Clone, Debug)]
 pub struct ContextKey {
     pub name: String,
+    /// A variable or a regex, as it was written.
+    pub source: String,
     /// `defined(VALUE)`, as a local predicate, where `VALUE` is the key's value at an event.
     pub defined: Predicate,
 }
@@ -100,7 +102,7 @@ impl Protocol {
                 first_line: *first_line,
                 content: format!("defined(_.{value})"),
             };
-            Ok(ContextKey { name: name.clone(), defined: local(&Arc::new(text))? })
+            Ok(ContextKey { name: name.clone(), source: content.clone(), defined: local(&Arc::new(text))? })
         };
         let keys = raw.context.iter().map(key).collect::<Result<_, Problem>>()?;
         let key_names: Vec<_> = raw.context.keys().map(String::as_str).collect();

@@ -56,6 +56,17 @@ pub struct Explanation {
     pub occurred: Vec<(StepId, EventId)>,
 }
 
+/// What became of a step that was expected.
+#[derive(Clone, Debug)]
+pub struct Absence {
+    pub step: StepId,
+    pub context: Context,
+    /// Set if it did occur, and there is nothing to explain.
+    pub occurrence: Option<EventId>,
+    pub explanations: Vec<Explanation>,
+    pub breaches: Vec<Breach>,
+}
+
 pub struct Matcher<'a> {
     protocol: &'a Protocol,
     order: &'a Order,
@@ -200,7 +211,7 @@ impl<'a> Matcher<'a> {
     }
 
     /// The last event of `step`, or of its members, in a context that agrees with this one.
-    pub fn occurrence(&self, step: StepId, context: &Context) -> Result<Option<EventId>, Halt> {
+    fn occurrence(&self, step: StepId, context: &Context) -> Result<Option<EventId>, Halt> {
         let mut events: Vec<_> = self
             .agreeing(step, context)?
             .iter()
@@ -212,8 +223,14 @@ impl<'a> Matcher<'a> {
         Ok(events.into_iter().max_by_key(|&event| self.order.depth(event)))
     }
 
+    pub fn absence(&self, step: StepId, context: &Context) -> Result<Absence, Halt> {
+        let explanations = self.explain(step, context)?;
+        let occurrence = self.occurrence(step, context)?.filter(|_| explanations.is_empty());
+        Ok(Absence { step, context: context.clone(), occurrence, explanations, breaches: self.breaches()? })
+    }
+
     /// The ways in which `step` came not to occur, with the fewest missing events first.
-    pub fn explain(&self, step: StepId, context: &Context) -> Result<Vec<Explanation>, Halt> {
+    fn explain(&self, step: StepId, context: &Context) -> Result<Vec<Explanation>, Halt> {
         let start = Explanation { context: context.clone(), missing: Vec::new(), occurred: Vec::new() };
         let (mut explanations, mut seen) = (Vec::new(), foldhash::HashSet::default());
         for explanation in self.account_for(step, start)? {

@@ -21,14 +21,17 @@ pub fn no_format(name: &str, head: &[u8], options: &Options) -> Problem {
     let problem = first_lines.fold(Problem::new(message), |problem, (line, number)| {
         problem.at(Excerpt::whole(name, number, line, ""))
     });
-    let old_line_ends = || (head.contains('\r') && !head.contains('\n')).then(|| OLD_LINE_ENDS.to_owned());
-    let advice =
-        old_line_ends().or_else(|| for_json(&head)).or_else(|| for_text(&head)).or_else(|| for_table(&head));
-    problem.help(advice.unwrap_or_else(|| {
-        r"for text, give a --regex such as '(?<host>\S*) (?<clock>{.*})\n(?<event>.*)'; for JSON or CSV, name the fields with --field process=NAME --field clock=NAME".to_owned()
-    }))
+    let old_line_ends = || format::has_old_line_ends(&head).then(|| OLD_LINE_ENDS.to_owned());
+    let advice = old_line_ends()
+        .or_else(|| for_json(&head))
+        .or_else(|| for_broken_json(&head))
+        .or_else(|| for_text(&head))
+        .or_else(|| for_table(&head));
+    problem.help(advice.unwrap_or_else(|| GENERAL_ADVICE.to_owned()))
 }
 
+const GENERAL_ADVICE: &str = "for text, give a --regex such as '(?<host>\\S*) (?<clock>{.*})\\n(?<event>.*)'; \
+                              for JSON or CSV, name the fields with --field process=NAME --field clock=NAME";
 const OLD_LINE_ENDS: &str = "its lines end in a lone carriage return; save it with LF or CRLF line endings";
 
 struct Member<'a> {
@@ -60,6 +63,15 @@ fn for_json(head: &str) -> Option<String> {
     };
     let fields = objects.last()?.as_object()?.keys();
     objects.iter().find_map(guess).or(Some(name_a_field(listed(fields))))
+}
+
+fn for_broken_json(head: &str) -> Option<String> {
+    let start = head.lines().take(3).position(|line| matches!(line.trim(), "[" | "{"))?;
+    if head.lines().take(start).any(|line| !line.trim().is_empty()) {
+        return Some("if this is JSON, remove the text above it".to_owned());
+    }
+    let error = serde_json::from_str::<Json>(head).err().filter(serde_json::Error::is_syntax)?;
+    Some(format!("it looks like JSON, but is malformed: {error}"))
 }
 
 fn name_a_field(fields: String) -> String {

@@ -98,6 +98,10 @@ impl Reader {
             (None, Some(Format::MessageFirst)) => Some(Shape::Text(Layout::MessageFirst)),
             (None, Some(Format::OneLine)) => Some(Shape::Text(Layout::OneLine)),
         };
+        // Read by lines, such a file would be one record whose text is all the others.
+        let shape = shape.filter(|shape| {
+            matches!(shape, Shape::Table(_) | Shape::JsonDocument(_)) || !has_old_line_ends(head)
+        });
         let preamble_lines = usize::from(uploaded.is_some()) + usize::from(second.is_some());
         Ok(shape.map(|shape| Self { shape, delimiter, fields: fields.clone(), preamble_lines }))
     }
@@ -137,6 +141,10 @@ impl Reader {
             Shape::Regex(regex) => regex.read(text, start, &self.delimiter, &self.fields),
         }
     }
+}
+
+pub fn has_old_line_ends(head: &str) -> bool {
+    !head.trim_end().contains('\n') && head.trim().contains('\r')
 }
 
 /// An array of objects, or objects that span lines.

@@ -8,7 +8,7 @@ use regex::Regex;
 use super::clock;
 use super::fields::{Draft, Fields, Role};
 use super::part::Part;
-use crate::trace::{Fault, Origin, Value};
+use crate::trace::{Blemish, Fault, Origin, Value};
 
 /// A title and notes may stand above the header.
 const LINES_BEFORE_HEADER: usize = 30;
@@ -66,11 +66,13 @@ pub fn read(text: &str, start: Origin, header: Header, fields: &Fields) -> Part 
             "the header",
         ));
     }
-    // Typed rows often stop after their last value, but one that stops before its process or clock is broken.
+    // Typed rows often stop after their last value, but one that stops before its process or clock is broken,
+    // and a lone cell is a note.
     let needed = roles
         .iter()
         .rposition(|role| matches!(role, Some(Role::Process | Role::Clock)))
-        .map_or(0, |at| at + 1);
+        .map_or(0, |at| at + 1)
+        .max(2);
     let (mut part, mut origin, mut passed) = (Part::default(), start, 0);
     for row in rows.filter(|row| *row != columns && row.iter().any(|cell| !cell.is_empty())) {
         // The reader's position is before any blank lines that it skipped.
@@ -84,6 +86,11 @@ pub fn read(text: &str, start: Origin, header: Header, fields: &Fields) -> Part 
         if row.len() < needed {
             let message = format!("a row has {} of the header's {} cells", row.len(), columns.len());
             part.unfinished = Some(Fault::new(message).at(origin, line, "this row"));
+            continue;
+        }
+        if is_total(&row, &roles) {
+            let fault = || Fault::new("a row of totals is left out").at(origin, line, "this row");
+            part.warnings.add(Blemish::Totals, fault);
             continue;
         }
         let mut draft = Draft::new(&mut part, fields);
@@ -100,6 +107,13 @@ pub fn read(text: &str, start: Origin, header: Header, fields: &Fields) -> Part 
         draft.close(origin, line);
     }
     part
+}
+
+/// Read as a process, a spreadsheet's totals would double every sum.
+fn is_total(row: &StringRecord, roles: &[Option<Role>]) -> bool {
+    let mut filled = row.iter().zip(roles).filter(|(cell, role)| role.is_some() && !cell.is_empty());
+    let label = filled.next().map(|(cell, _)| cell.trim_end_matches([':', 's', 'S']).to_lowercase());
+    filled.next().is_none() && matches!(label.as_deref(), Some("total" | "subtotal" | "grand total" | "sum"))
 }
 
 fn read_cell(cell: &str, column: &str, role: Option<Role>, draft: &mut Draft) -> Result<(), Fault> {

@@ -1,6 +1,6 @@
 //! Finds the typos that would let a predicate pass by looking at nothing.
 
-use super::expr::Operator;
+use super::expr::{Comparison, Operator};
 use super::sightings::Sightings;
 use super::syntax::{Binding, Grammar, History, Kind, Node, Predicate, Quantifier, Subject, Who};
 use crate::problem::Problem;
@@ -65,6 +65,7 @@ impl<'a> Linter<'a> {
     fn expect(&mut self, node: &Node, wanted: Types) -> Result<(), Problem> {
         let found = self.types(node)?;
         if found & wanted != Types::NONE {
+            self.note_strays(node, found, wanted);
             return Ok(());
         }
         let problem =
@@ -78,6 +79,17 @@ impl<'a> Linter<'a> {
             }
             _ => problem,
         })
+    }
+
+    /// One "n/a" among a variable's numbers would silently take its states out of the question.
+    fn note_strays(&mut self, node: &Node, found: Types, wanted: Types) {
+        let Kind::Read(_, variable) = &node.kind else { return };
+        if found & Types::TEXT != Types::NONE && wanted & Types::TEXT == Types::NONE {
+            let message =
+                format!("`{variable}` is sometimes a string and not {wanted}, and there this is unset");
+            let help = format!("cutline intervals '_.{variable} =~ /^/' shows those lines");
+            self.remarks.warnings.push(node.span.problem(message).help(help));
+        }
     }
 
     fn types(&mut self, node: &Node) -> Result<Types, Problem> {
@@ -115,7 +127,7 @@ impl<'a> Linter<'a> {
                 Operator::Capture(pattern) => all(operands, Types::TEXT, Types::ANY)
                     .map(|any| self.facts.sightings.captured(pattern).unwrap_or(any)),
                 Operator::Defined => self.types(&operands[0]).map(|_| Types::BOOL),
-                Operator::Compare(_) => self.comparison(&operands[0], &operands[1]),
+                Operator::Compare(comparison) => self.comparison(*comparison, &operands[0], &operands[1]),
             },
             Kind::Name(subject) => self.processes(subject).map(|_| Types::TEXT),
             Kind::Read(subject, variable) => self.variable(node, subject, variable),
@@ -135,9 +147,13 @@ impl<'a> Linter<'a> {
         }
     }
 
-    fn comparison(&mut self, left: &Node, right: &Node) -> Result<Types, Problem> {
+    fn comparison(&mut self, comparison: Comparison, left: &Node, right: &Node) -> Result<Types, Problem> {
         let (left_types, right_types) = (self.types(left)?, self.types(right)?);
         if left_types & right_types != Types::NONE {
+            if !comparison.is_equality() && (left_types | right_types) & Types::NUMBER != Types::NONE {
+                self.note_strays(left, left_types, Types::NUMBER);
+                self.note_strays(right, right_types, Types::NUMBER);
+            }
             return Ok(Types::BOOL);
         }
         Err(Problem::new("the two sides of this comparison never have the same type")

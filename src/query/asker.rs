@@ -119,8 +119,11 @@ impl Asker<'_, '_> {
             let with_values = |obstacle: detect::Obstacle| {
                 Some((obstacle.clone(), self.case.snapshot(expr, &obstacle.states).ok()?))
             };
-            let (nearest, obstacle) =
+            let (mut nearest, obstacle) =
                 (self.case.snapshot(expr, &near.cut).ok()?, near.obstacle.and_then(with_values));
+            if formula.parts(&Operator::Any).len() > 1 {
+                nearest.locals.retain(|local| near.processes.contains(&local.state.process));
+            }
             Some(Box::new(Miss { nearest, is_exact: closest.is_some(), obstacle }))
         });
         Ok(Outcome::Verdict(false, Evidence::Impossible(miss)))

@@ -12,6 +12,7 @@ use crate::words::{clip, counted, grouped, listed};
 
 /// With more processes than this, those with the most common values share a line.
 const MOST_LOCALS: usize = 6;
+const MOST_LISTED: usize = 32;
 const MOST_FORCED_PAIRS: usize = 12;
 const MOST_OPENING_STEPS: usize = 6;
 
@@ -97,7 +98,10 @@ pub fn snapshot(page: &mut Page, trace: &Trace, title: &str, snapshot: &Snapshot
         .filter(|values| all.len() > MOST_LOCALS && 2 * sharing(values) > all.len());
     let (alike, rest): (Vec<_>, Vec<_>) =
         snapshot.locals.iter().zip(&all).partition(|(_, values)| Some(*values) == common);
-    page.table(rest.iter().flat_map(|(local, _)| local_rows(trace, local)));
+    page.table(rest.iter().take(MOST_LISTED).flat_map(|(local, _)| local_rows(trace, local)));
+    if let more @ 1.. = rest.len().saturating_sub(MOST_LISTED) {
+        page.line(paint(FAINT, format!("  and {} more; --json has them all", grouped(more))));
+    }
     if let Some(common) = common {
         let states = listed(alike.iter().map(|(local, _)| trace.styled_name(local.state)));
         page.line(format!("  {} in {states}", common.join(", ")));

@@ -5,7 +5,7 @@ use serde_json::{Map, Value as Json, json};
 use super::json;
 use super::page::{FAINT, MARK, Page, STRONG, paint, plain};
 use crate::diagnose::protocol::{Protocol, StepId};
-use crate::diagnose::why_not::{Breach, Context, Explanation};
+use crate::diagnose::why_not::{Absence, Breach, Context, Explanation};
 use crate::trace::Trace;
 use crate::words::{counted, grouped};
 
@@ -19,7 +19,7 @@ fn path(protocol: &Protocol, step: StepId) -> String {
     names.join(" › ")
 }
 
-pub fn context(protocol: &Protocol, context: &Context) -> String {
+fn context(protocol: &Protocol, context: &Context) -> String {
     let set = protocol.keys.iter().zip(&context.0).filter(|(_, value)| value.is_set());
     let words: Vec<_> = set.map(|(key, value)| format!("{}={}", key.name, value.spelling())).collect();
     if words.is_empty() { String::new() } else { plain(format!(" for {}", words.join(" "))) }
@@ -61,7 +61,7 @@ pub fn breaches_json(trace: &Trace, protocol: &Protocol, breaches: &[Breach]) ->
     breaches.iter().map(one).collect()
 }
 
-pub fn explanation(
+fn explanation(
     page: &mut Page,
     trace: &Trace,
     protocol: &Protocol,
@@ -90,7 +90,7 @@ pub fn explanation(
     );
 }
 
-pub fn explanation_json(trace: &Trace, protocol: &Protocol, explanation: &Explanation) -> Json {
+fn explanation_json(trace: &Trace, protocol: &Protocol, explanation: &Explanation) -> Json {
     let occurred = explanation
         .occurred
         .iter()
@@ -99,5 +99,36 @@ pub fn explanation_json(trace: &Trace, protocol: &Protocol, explanation: &Explan
         "context": context_json(protocol, &explanation.context),
         "occurred": occurred.collect::<Json>(),
         "missing": explanation.missing.iter().map(|&step| protocol.step(step).name.as_str()).collect::<Json>(),
+    })
+}
+
+/// `shown` limits the explanations.
+pub fn absence(trace: &Trace, protocol: &Protocol, absence: &Absence, shown: usize) -> Page {
+    let (mut page, explanations) = (Page::default(), &absence.explanations);
+    let name = paint(STRONG, format!("`{}`", protocol.step(absence.step).name));
+    let subject = name + &context(protocol, &absence.context);
+    page.line(match absence.occurrence {
+        Some(event) => format!("{subject} did occur: {}", trace.cells(event).join("  ")),
+        None => {
+            let count = counted(explanations.len(), "explanation");
+            format!("{subject} did not occur. {count}, fewest missing events first:")
+        }
+    });
+    for (one, number) in explanations.iter().take(shown).zip(1..) {
+        explanation(&mut page, trace, protocol, number, one);
+    }
+    if let more @ 1.. = explanations.len().saturating_sub(shown) {
+        page.paragraph(paint(FAINT, format!("And {} more; --show lists them.", grouped(more))));
+    }
+    breaches(&mut page, trace, protocol, &absence.breaches);
+    page
+}
+
+pub fn absence_json(trace: &Trace, protocol: &Protocol, absence: &Absence) -> Json {
+    let explanations = absence.explanations.iter().map(|one| explanation_json(trace, protocol, one));
+    json!({
+        "occurred": absence.occurrence.map(|event| json::event(trace, event)),
+        "explanations": explanations.collect::<Json>(),
+        "breaches": breaches_json(trace, protocol, &absence.breaches),
     })
 }

@@ -14,6 +14,7 @@ pub enum Blemish {
     NoTime,
     NoOrder,
     StrayClock,
+    Totals,
     UnknownProcess,
     UnloggedEvent,
     Repaired,

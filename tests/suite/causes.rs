@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value as Json, json};
 
-use crate::support::{Folder, ask, command, finish, for_seeds, generate, lines, run};
+use crate::support::{Folder, ask, command, finish, fixture, for_seeds, generate, lines, run};
 
 #[test]
 fn why_finds_a_planted_fault_in_about_log_n_questions() {
@@ -212,4 +212,12 @@ fn slow_finds_a_planted_delay() {
     let skewed = crate::support::fixture("formats/native.jsonl").replace("00.031", "00.011");
     ask(skewed, &["slow", "a:1", "b:2"]).says(0, &["clocks disagree", "9ms"]);
     run(&["slow", "b:1", "a:2", "formats/native.jsonl"]).says(2, &["does not happen before"]);
+}
+
+#[test]
+fn a_misspelt_context_key_is_pointed_out() {
+    let protocol = fixture("party/protocol.toml").replace(r#"= "guest""#, r#"= "Guest""#);
+    let folder = Folder::with(&[("protocol.toml", &protocol), ("run", &fixture("party/no-music.jsonl"))]);
+    let output = folder.run(&["why-not", "music plays", "--protocol", "protocol.toml", "run"]);
+    output.says(0, &["protocol.toml:2", "did you mean `guest`"]);
 }

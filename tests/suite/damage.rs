@@ -85,3 +85,9 @@ fn damaged_predicates() {
         assert!((0..=2).contains(&output.status), "{output:?} for {text}");
     });
 }
+
+#[test]
+fn the_fuzz_targets_accept_their_seeds() {
+    include_str!("../fuzz/predicates.txt").lines().for_each(|text| crate::fuzz::predicate(text.as_bytes()));
+    crate::fuzz::log(fixture("lock-race.jsonl").as_bytes());
+}

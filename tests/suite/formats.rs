@@ -86,6 +86,20 @@ fn tables_as_spreadsheets_save_them() {
     assert_eq!(essence(table.replace("process", "Node"), &["--field", "process=node"]), expected());
     ask(table.replace(',', ";").replace(";2.5;", ";2,5;"), &["summary"]).says(2, &["2,5", "<stdin>:4"]);
     ask(table.replace(",,1200", ",,1,200"), &["summary"]).says(2, &["under no header"]);
+    for (footer, word) in [("Total,,,,,3.5,1201\n", "row of totals"), ("exported on Monday\n", "last line")] {
+        ask(table.clone() + footer, &["summary"]).says(0, &[word, "<stdin>:6"]);
+        assert_eq!(ask(table.clone() + footer, &["summary"]).json()["processes"], json!({"a": 2, "b": 2}));
+    }
+    ask(table.replace(",2.5,", ",n/a,"), &["possibly", "a.x > 2"]).says(1, &["sometimes a string"]);
+}
+
+#[test]
+fn what_cannot_be_read_is_refused_by_its_cause() {
+    for file in ["native.jsonl", "clock-first.log", "message-first.log", "one-line.log"] {
+        ask(sample(file).replace('\n', "\r"), &["summary"]).says(2, &["lone carriage return"]);
+    }
+    ask(format!("```\n{}```", sample("p.json")), &["summary"]).says(2, &["remove the text above it"]);
+    ask(sample("p.json").replacen(": 1", ": NaN", 1), &["summary"]).says(2, &["malformed"]);
 }
 
 #[test]

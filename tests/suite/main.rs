@@ -6,6 +6,8 @@ mod command_line;
 mod damage;
 mod docs;
 mod formats;
+#[path = "../fuzz/targets.rs"]
+mod fuzz;
 mod intervals;
 mod keys;
 mod language;

@@ -252,3 +252,13 @@ fn each_simulated_bug_breaks_its_invariant_and_nothing_else_does() {
         assert!(ask(simulate(&["--bug"]), &["possibly", violation]).verdict(), "{kind}");
     }
 }
+
+#[test]
+fn a_near_miss_among_many_processes_names_only_those_that_matter() {
+    let simulate = |kind| run(&["simulate", kind, "--processes", "60", "--events", "20000"]).stdout;
+    let nearest = ask(simulate("mutex"), &["possibly", "count(p: p.cs) >= 2"]).json()["nearest"].take();
+    assert_eq!(nearest["obstacle"]["before"]["text"], "exit");
+    let leaders = r#"any(p, q: p.role == "leader" && q.role == "leader" && p.term == q.term)"#;
+    let nearest = ask(simulate("election"), &["possibly", leaders]).json()["nearest"].take();
+    assert_eq!(nearest["values"].as_array().unwrap().len(), 4);
+}

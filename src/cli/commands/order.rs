@@ -26,8 +26,9 @@ impl Order {
             let precedence = trace.order.precedence(a, b);
             let [from, to] = if precedence == Precedence::After { [b, a] } else { [a, b] };
             if console.json {
-                let chain = if precedence == Precedence::Concurrent { Vec::new() } else { trace.order.chain(from, to) };
-                console.line(json!({"execution": trace.label, "order": precedence, "chain": json::messages(trace, &chain)}));
+                let chain = (precedence != Precedence::Concurrent).then(|| trace.order.chain(from, to));
+                let chain = json::messages(trace, &chain.unwrap_or_default());
+                console.line(json!({"execution": trace.label, "order": precedence, "chain": chain}));
                 return Ok(Status::Holds);
             }
             let mut page = Page::default();
@@ -38,7 +39,9 @@ impl Order {
             page.line(match precedence {
                 Precedence::Before => format!("{first} happens {} {second}:", paint(STRONG, "before")),
                 Precedence::After => format!("{first} happens {} {second}:", paint(STRONG, "after")),
-                Precedence::Concurrent => format!("{first} and {second} are {}:", paint(STRONG, "concurrent")),
+                Precedence::Concurrent => {
+                    format!("{first} and {second} are {}:", paint(STRONG, "concurrent"))
+                }
                 Precedence::Same => format!("{first} and {second} are the {} event:", paint(STRONG, "same")),
             });
             match precedence {

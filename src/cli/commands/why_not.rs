@@ -1,19 +1,18 @@
 use std::path::PathBuf;
 
-use serde_json::{Value as Json, json};
+use serde_json::json;
 
-use crate::budget::{Allowance, Halt};
+use crate::budget::Allowance;
 use crate::cli::console::Console;
 use crate::cli::flags::{BudgetFlags, KeyFlags, Logs};
-use crate::diagnose::protocol::Protocol;
+use crate::diagnose::protocol::{ContextKey, Protocol};
 use crate::diagnose::why_not::Context;
 use crate::predicate::Binder;
 use crate::problem::Problem;
 use crate::query::{BoundProtocol, Status};
-use crate::render::page::{FAINT, Page, STRONG, paint};
 use crate::render::{json, protocol as show};
-use crate::trace::{Initial, Value};
-use crate::words::{counted, grouped, listed};
+use crate::trace::{Initial, Trace, Value};
+use crate::words::{listed, nearest};
 
 /// Why did an expected event not occur? Matches a protocol against the log
 #[derive(Debug, clap::Args)]
@@ -60,39 +59,42 @@ impl WhyNot {
         let bind = |binder: &mut Binder, _: &_| BoundProtocol::new(&protocol, binder);
         // The regex of a missing step is expected to match nothing, and the keys that only it carries to be absent.
         let keys = KeyFlags::allowing_unmatched();
-        keys.each_case(&self.logs, &protocol.conditions(), console, bind, |console, case, bound, heading| {
-            let (trace, allowance) = (case.trace, Allowance::start(settings.limits, &settings.progress));
+        let conditions = protocol.conditions();
+        keys.each_case(&self.logs, &conditions, console, bind, |console, case, bound, heading| {
+            let allowance = Allowance::start(settings.limits, &settings.progress);
             let budget = allowance.budget();
             let matcher = case.matcher(&protocol, bound, &budget)?;
-            let find = || Ok::<_, Halt>((matcher.explain(step, &context)?, matcher.occurrence(step, &context)?, matcher.breaches()?));
-            let (explanations, occurrence, breaches) = match find() {
-                Ok(found) => found,
-                Err(halt) => return console.unfinished(halt, Some(json::merged(heading.json.clone(), json!({"explanations": null})))),
+            let absence = match matcher.absence(step, &context) {
+                Ok(absence) => absence,
+                Err(halt) => {
+                    let unanswered = json::merged(heading.json.clone(), json!({"explanations": null}));
+                    return console.unfinished(halt, Some(unanswered));
+                }
             };
-            let unseen = matcher.unseen_values(&context).into_iter().map(|key| {
-                Problem::new(format!("no logged step has {}={}", protocol.keys[key].name, context.0[key])).help("if some should, check the spelling here and in the protocol")
-            });
-            console.warn(unseen);
-            let occurrence = occurrence.filter(|_| explanations.is_empty());
+            console.warn(misspelt_keys(&protocol, case.trace));
+            console.warn(matcher.unseen_values(&context).into_iter().map(|key| {
+                Problem::new(format!("no logged step has {}={}", protocol.keys[key].name, context.0[key]))
+                    .help("if some should, check the spelling here and in the protocol")
+            }));
             if console.json {
-                let all: Json = explanations.iter().map(|explanation| show::explanation_json(trace, &protocol, explanation)).collect();
-                let occurred = occurrence.map(|event| json::event(trace, event));
-                let found = json!({"occurred": occurred, "explanations": all, "breaches": show::breaches_json(trace, &protocol, &breaches)});
+                let found = show::absence_json(case.trace, &protocol, &absence);
                 console.line(json::merged(heading.json.clone(), found));
-                return Ok(Status::of(occurrence.is_none()));
+            } else {
+                console.page(&show::absence(case.trace, &protocol, &absence, self.show));
             }
-            let (mut page, subject) = (Page::default(), format!("{}{}", paint(STRONG, format!("`{}`", self.step)), show::context(&protocol, &context)));
-            match occurrence {
-                Some(event) => page.line(format!("{subject} did occur: {}", trace.cells(event).join("  "))),
-                None => page.line(format!("{subject} did not occur. {}, fewest missing events first:", counted(explanations.len(), "explanation"))),
-            }
-            explanations.iter().take(self.show).zip(1..).for_each(|(explanation, number)| show::explanation(&mut page, trace, &protocol, number, explanation));
-            if explanations.len() > self.show {
-                page.paragraph(paint(FAINT, format!("And {} more; --show lists them.", grouped(explanations.len() - self.show))));
-            }
-            show::breaches(&mut page, trace, &protocol, &breaches);
-            console.page(&page);
-            Ok(Status::of(occurrence.is_none()))
+            Ok(Status::of(absence.occurrence.is_none()))
         })
     }
+}
+
+/// A key may rightly be absent with the steps that carry it, but not when the log has a variable nearly so named.
+fn misspelt_keys(protocol: &Protocol, trace: &Trace) -> Vec<Problem> {
+    let variables = || trace.variables.ids().filter(|id| !id.is_field()).map(|id| trace.variables.name(id));
+    let warning = |key: &ContextKey| {
+        let near = nearest(&key.source, variables())?;
+        let message = format!("no process has the variable `{}`, so it ties no steps together", key.source);
+        Some(key.defined.span.problem(message).help(format!("did you mean `{near}`?")))
+    };
+    let absent = protocol.keys.iter().filter(|key| trace.variables.find(&key.source).is_none());
+    absent.filter(|key| !key.source.starts_with('/')).filter_map(warning).collect()
 }

@@ -1,100 +1,20 @@
-//! Asks a question of every execution and key, and prints the answers.
+//! Prints one answer in full, or the totals of many and the few that differ.
 
-use std::path::PathBuf;
-
-use clap::Args;
 use rayon::prelude::*;
-use serde_json::json;
 
-use super::console::Console;
-use super::flags::{BudgetFlags, KeyFlags, Logs, PictureFlags};
-use crate::detect::Method;
-use crate::input::{Run, Unreadable};
-use crate::interval::TimeModel;
-use crate::predicate::Key;
+use super::{Asking, Wishes, replay, report_unreadable};
+use crate::cli::console::Console;
+use crate::input::Run;
 use crate::query::{Answer, Answers, Inquiry, Outcome, Question, Settings, Status};
 use crate::render::focus::Focus;
 use crate::render::html::{self, Report};
 use crate::render::json::{self, Extras};
 use crate::render::page::{FAINT, Page, STRONG, paint, plain};
 use crate::render::{diagram, verdict};
-use crate::trace::Trace;
-use crate::words::{counted, grouped, shell_words};
+use crate::words::{counted, grouped};
 
 /// With no more answers than this, each is printed in full.
 const FEW_ANSWERS: usize = 3;
-
-/// The arguments of every command that asks a [`Question`].
-#[derive(Debug, Args)]
-pub struct Asking {
-    #[command(flatten)]
-    pub logs: Logs,
-    #[command(flatten)]
-    pub keys: KeyFlags,
-    #[command(flatten)]
-    pub budget: BudgetFlags,
-    #[command(flatten)]
-    pub output: OutputFlags,
-}
-
-#[derive(Debug, Args)]
-#[command(next_help_heading = "Output")]
-pub struct OutputFlags {
-    /// Also print the plan, the size after reduction, and the work done
-    #[arg(long)]
-    pub explain: bool,
-    /// Among many runs or keys, give the evidence for this many of those that differ
-    #[arg(long, value_name = "N", default_value_t = 5)]
-    pub show: usize,
-}
-
-/// What only some of those commands offer.
-#[derive(Debug, Default)]
-pub struct Wishes {
-    pub method: Option<Method>,
-    pub observation: bool,
-    pub relations: Option<TimeModel>,
-    pub pictures: PictureFlags,
-    /// The run is only the part of a log that has arrived.
-    pub is_early: bool,
-}
-
-pub fn report_unreadable(console: &mut Console, unreadable: &Unreadable) -> Status {
-    if console.json {
-        console.line(
-            json!({"execution": unreadable.label, "verdict": null, "error": unreadable.problem.to_string()}),
-        );
-    }
-    Status::Error
-}
-
-/// The command line, narrowed to one execution and key. `logs` are the arguments that named logs.
-pub fn replay(logs: &[PathBuf], trace: &Trace, key_names: &[String], keys: &[Key], more: &[&str]) -> String {
-    let given = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
-    let (mut words, mut is_dropped): (Vec<String>, bool) = (vec!["cutline".to_owned()], false);
-    for word in given {
-        let is_other_run = trace.provenance.path.is_some() && logs.iter().any(|log| *log == *word);
-        let is_report = ["--junit", "--html", "--github"].iter().any(|flag| word.starts_with(flag));
-        if !std::mem::replace(&mut is_dropped, word == "--junit" || word == "--html")
-            && !is_other_run
-            && !is_report
-        {
-            words.push(word);
-        }
-    }
-    words.extend(trace.provenance.path.clone());
-    words.extend(
-        trace.provenance.number.into_iter().flat_map(|number| ["--execution".to_owned(), number.to_string()]),
-    );
-    words.extend(more.iter().map(|&word| word.to_owned()));
-    words.extend(
-        key_names
-            .iter()
-            .zip(keys)
-            .flat_map(|(name, key)| ["--only".to_owned(), format!("{name}={}", key.spelling)]),
-    );
-    format!("{} {}", paint(FAINT, "Alone:"), plain(shell_words(words)))
-}
 
 /// Where an answer is among all the answers.
 #[derive(Clone, Copy)]
@@ -103,63 +23,18 @@ struct Place {
     key: usize,
 }
 
-struct Printer<'a> {
-    asking: &'a Asking,
-    question: &'a Question,
-    run: &'static Run,
-    inquiry: &'a Inquiry<'a>,
-    answers: &'a [Answers<'a>],
-    settings: &'a Settings,
-    wishes: &'a Wishes,
-}
-
-impl Asking {
-    pub fn ask(&self, question: &Question, wishes: &Wishes, console: &mut Console) -> anyhow::Result<Status> {
-        self.answer(self.logs.load(console)?, question, wishes, console)
-    }
-
-    pub fn answer(
-        &self,
-        run: &'static Run,
-        question: &Question,
-        wishes: &Wishes,
-        console: &mut Console,
-    ) -> anyhow::Result<Status> {
-        let inquiry = self.keys.inquire(run, &question.predicates(), console)?;
-        let settings =
-            Settings { relations: wishes.relations, ..self.budget.settings(console, wishes.method) };
-        let answers = console.busy("Searching", || question.ask(&inquiry, &settings));
-        let errors =
-            answers.iter().flat_map(|answers| &answers.list).filter_map(|answer| match &answer.outcome {
-                Outcome::Error(problem) => Some(problem),
-                _ => None,
-            });
-        errors.take(1).for_each(|problem| console.error(problem));
-        let printer = Printer {
-            asking: self,
-            question,
-            run,
-            inquiry: &inquiry,
-            answers: &answers,
-            settings: &settings,
-            wishes,
-        };
-        match console.json {
-            true => printer.json(console),
-            false => console.page(&printer.text(console.width())),
-        }
-        let mut report = wishes.pictures.report();
-        report.iter_mut().for_each(|report| printer.add_views(report));
-        wishes.pictures.save(report, console)?;
-        let unreadable = run.executions.iter().any(Result::is_err).then_some(Status::Error);
-        let status = Status::worst(answers.iter().map(Answers::status).chain(unreadable));
-        std::mem::forget(answers);
-        Ok(status)
-    }
+pub struct Printer<'a> {
+    pub asking: &'a Asking,
+    pub question: &'a Question,
+    pub run: &'static Run,
+    pub inquiry: &'a Inquiry<'a>,
+    pub answers: &'a [Answers<'a>],
+    pub settings: &'a Settings,
+    pub wishes: &'a Wishes,
 }
 
 impl Printer<'_> {
-    fn json(&self, console: &mut Console) {
+    pub fn json(&self, console: &mut Console) {
         let extras = Extras { observation: self.wishes.observation, explain: self.asking.output.explain };
         let mut readable = self.answers.iter();
         for execution in &self.run.executions {
@@ -223,7 +98,7 @@ impl Printer<'_> {
         all.iter().copied().filter(|&place| Some(self.at(place).status()) != usual).collect()
     }
 
-    fn text(&self, width: usize) -> Page {
+    pub fn text(&self, width: usize) -> Page {
         let (mut page, total) = (Page::default(), self.places().count());
         let (shown, most) =
             (self.shown(), if total <= FEW_ANSWERS { total } else { self.asking.output.show });
@@ -284,7 +159,7 @@ impl Printer<'_> {
         page
     }
 
-    fn add_views(&self, report: &mut Report<'static>) {
+    pub fn add_views(&self, report: &mut Report<'static>) {
         let places =
             Some(self.shown()).filter(|shown| !shown.is_empty()).unwrap_or_else(|| self.places().collect());
         for place in places.into_iter().take(html::MOST_VIEWS) {

@@ -1,54 +1,25 @@
+//! Takes records as they arrive, and prints a verdict once it is certain.
+
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use serde_json::json;
 
-use crate::cli::answering::{Asking, Wishes};
+use super::Watch;
+use crate::cli::answering::Wishes;
 use crate::cli::console::Console;
 use crate::input::{self, Delivery, Options, Run, Source};
-use crate::predicate::{Binder, Grammar, Predicate, Sense};
+use crate::predicate::Predicate;
 use crate::problem::Problem;
-use crate::query::{Answer, Inquiry, Outcome, Question, Status};
+use crate::query::{Answer, Inquiry, Outcome, Status};
 use crate::render::page::Page;
 use crate::render::{json, verdict, watch as show};
 use crate::trace::{Batch, Blemish, Builder, Fault, Warnings};
-use crate::watch::{Conjunctions, Gate, Modality, Scope};
+use crate::watch::{Conjunctions, Gate, Scope};
 use crate::words::listed;
 
 /// A pause in the input this long is a moment to ask again about what has arrived.
 const LULL: Duration = Duration::from_millis(20);
-
-/// Give a verdict on a growing log, as soon as it is certain
-#[derive(Debug, clap::Args)]
-#[command(mut_arg("paths", |logs| logs.required(false).default_value("-")))]
-#[command(after_help = "Examples:
-  ./run-cluster | cutline watch possibly 'a.cs && b.cs'
-  cutline watch definitely --follow --all --processes a,b,c 'all(p: p.up)' logs/
-
-Each process's records must arrive in counter order. See cutline-watch(7).")]
-pub struct Watch {
-    modality: Modality,
-    /// A condition on the global state; see cutline-predicates(7)
-    #[arg(allow_hyphen_values = true)]
-    predicate: String,
-    /// At the end of a file, wait for more
-    #[arg(long, short)]
-    follow: bool,
-    /// The processes that quantifiers range over. Without it they wait for the end of the input
-    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
-    processes: Vec<String>,
-    /// Report each occurrence of a conjunction, and not only the first
-    #[arg(long)]
-    all: bool,
-    /// Keep the open-ended meaning of Definitely when the input ends
-    #[arg(long)]
-    open_ended: bool,
-    /// If Definitely is false, print an observation that avoids it. The whole log is then kept
-    #[arg(long, conflicts_with = "all")]
-    observation: bool,
-    #[command(flatten)]
-    asking: Asking,
-}
 
 /// Why the records stopped being taken.
 enum Stop {
@@ -62,7 +33,7 @@ impl From<Fault> for Stop {
     }
 }
 
-struct Watcher<'a> {
+pub struct Watcher<'a> {
     flags: &'a Watch,
     options: &'a Options,
     sources: &'a [Source],
@@ -82,75 +53,39 @@ struct Watcher<'a> {
     reported: usize,
 }
 
-impl Watch {
-    pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
-        let (predicate, options) =
-            (self.asking.keys.parse(&self.predicate, Grammar::Predicate)?, self.asking.logs.options());
-        anyhow::ensure!(
-            !options.each && options.execution.is_none(),
-            "`watch` follows one execution, so --each and --execution do not apply"
-        );
-        let sources = self
-            .asking
-            .logs
-            .paths
-            .iter()
-            .map(|path| Source::expand(path))
-            .collect::<Result<Vec<_>, _>>()?
-            .concat();
-        let scope = Scope::new(&predicate, &self.processes, &options.initials);
-        let is_eager = scope.can_answer_early
-            && options.rules.skew.is_none()
-            && self.asking.keys.vocabulary()?.keys.is_empty();
-        let mut binder = Binder::new(&scope.names, Some(&scope.assumed));
-        let expr = binder.condition(&predicate.root, Sense::True)?;
-        let machines = binder.into_machines();
-        let conjunctions = Conjunctions::new(&expr, &machines, self.modality, &options.initials)
-            .filter(|_| is_eager && !self.observation);
-        if self.all && conjunctions.is_none() || self.follow && !is_eager {
-            let needs = if self.all {
-                "--all needs a conjunction of local conditions"
-            } else {
-                "--follow never reaches the end of the input"
-            };
-            return Err(Problem::new(needs)
-                .help("quantifiers need --processes; ended(), --for and --skew wait for the end")
-                .into());
-        }
+impl<'a> Watcher<'a> {
+    pub fn new(
+        flags: &'a Watch,
+        options: &'a Options,
+        sources: &'a [Source],
+        predicate: &'a Predicate,
+        scope: Scope<'a>,
+        conjunctions: Option<Conjunctions<'a>>,
+    ) -> Self {
         let mut gate = Gate::new(&scope.names, options.rules.repair);
         options.initials.iter().for_each(|initial| _ = gate.variables.id(&initial.name));
-        let mut watcher = Watcher {
-            flags: self,
-            options: &options,
-            sources: &sources,
-            predicate: &predicate,
+        Self {
+            is_eager: flags.is_eager(&scope, options),
+            flags,
+            options,
+            sources,
+            predicate,
             scope,
             gate,
             conjunctions,
             whole: Some(Builder::default()),
             closed: Builder::default(),
-            is_eager,
             clockless: Warnings::default(),
             warned: Vec::new(),
             reported: 0,
-        };
-        watcher.run(&input::feed(&sources, &options, self.follow), console)
-    }
-
-    fn question(&self, predicate: &Predicate, open_ended: bool) -> Question {
-        match self.modality {
-            Modality::Possibly => Question::Possibly(predicate.clone(), Sense::True),
-            Modality::Definitely => Question::Definitely { predicate: predicate.clone(), open_ended },
         }
     }
-}
 
-impl Watcher<'_> {
     fn label(&self) -> String {
         listed(self.flags.asking.logs.paths.iter().map(|path| path.display()))
     }
 
-    fn run(
+    pub fn run(
         &mut self,
         feed: &Receiver<Result<Delivery, Problem>>,
         console: &mut Console,

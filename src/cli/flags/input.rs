@@ -1,0 +1,158 @@
+//! Which logs to read, and how.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use crate::cli::console::Console;
+use crate::input::{Format, Mapping, Options, Run, Unreadable};
+use crate::problem::Problem;
+use crate::query::Status;
+use crate::trace::{Initial, Nanoseconds, TimeUnit, Trace};
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Input")]
+pub struct InputFlags {
+    /// The logs' format, if it should not be recognised from their content
+    #[arg(long, hide_possible_values = true, long_help = FORMAT_HELP)]
+    format: Option<Format>,
+    /// The JavaScript regex for one record, as in ShiViz, with groups host, clock and event
+    #[arg(long, allow_hyphen_values = true)]
+    regex: Option<String>,
+    /// The JavaScript regex for a line between executions; its group trace is the label
+    #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
+    delimiter: Option<String>,
+    /// The field that holds the process, clock, event, time, send or recv, as in clock=pkt.vc
+    #[arg(long, value_name = "ROLE=FIELD")]
+    field: Vec<Mapping>,
+    /// Treat every LOG as an execution of its own
+    #[arg(long)]
+    each: bool,
+    /// Pick one of a log's executions, by label or by number from 1
+    #[arg(long, value_name = "WHICH")]
+    execution: Option<String>,
+    /// Give a variable a starting value, where the log gives none
+    #[arg(long, value_name = "NAME=VALUE")]
+    init: Vec<Initial>,
+    /// Make warnings about the log errors
+    #[arg(long)]
+    strict: bool,
+    /// Fill in clocks that lack what their causes knew
+    #[arg(long)]
+    repair: bool,
+    /// Also order events whose times are further apart than this, as in 5ms
+    #[arg(long, value_name = "DURATION")]
+    skew: Option<Nanoseconds>,
+    /// The unit of times that are numbers
+    #[arg(long, value_name = "UNIT")]
+    time_unit: Option<TimeUnit>,
+}
+
+const FORMAT_HELP: &str = "The logs' format, if it should not be recognised from their content: json, shiviz, \
+                           clock-first, message-first, one-line, csv, p or pgo";
+
+impl InputFlags {
+    /// These flags, on top of a spec's.
+    pub fn over(&self, mut options: Options) -> Options {
+        options.format = self.format.or(options.format);
+        options.regex = self.regex.clone().or(options.regex);
+        options.delimiter = self.delimiter.clone().or(options.delimiter);
+        options.execution = self.execution.clone().or(options.execution);
+        options.fields.0.extend(self.field.iter().cloned());
+        options.initials.extend(self.init.iter().cloned());
+        options.each |= self.each;
+        options.strict |= self.strict;
+        options.rules.repair |= self.repair;
+        options.rules.skew = self.skew.or(options.rules.skew);
+        options.rules.time_unit = self.time_unit.or(options.rules.time_unit);
+        options
+    }
+}
+
+#[derive(Debug, Args)]
+pub struct Logs {
+    /// Files, folders, or - for standard input. Together they are one execution
+    #[arg(value_name = "LOG", required = true, help_heading = None)]
+    pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub input: InputFlags,
+}
+
+/// Loads logs and reports what is wrong with them. Fails only if no execution is readable.
+///
+/// The result is never freed: it lives until the process ends, and freeing a large one takes a while.
+pub fn load(paths: &[PathBuf], options: &Options, console: &mut Console) -> Result<&'static Run, Problem> {
+    let run = load_leniently(paths, options, console);
+    let mut problems = run
+        .executions
+        .iter()
+        .filter_map(|execution| execution.as_ref().err())
+        .map(|unreadable| &unreadable.problem);
+    let last = run
+        .traces()
+        .is_empty()
+        .then(|| problems.next_back().cloned().unwrap_or_else(|| Problem::new("there are no logs")));
+    problems.for_each(|problem| console.error(problem));
+    last.map_or(Ok(run), Err)
+}
+
+/// As [`load`], but leaves unreadable executions to the caller.
+pub fn load_leniently(paths: &[PathBuf], options: &Options, console: &mut Console) -> &'static Run {
+    let run = Box::leak(Box::new(console.busy("Reading", || Run::load(paths, options, &console.progress))));
+    console.warn(run.warnings.drain(..));
+    run
+}
+
+impl Logs {
+    pub fn options(&self) -> Options {
+        self.input.over(Options::default())
+    }
+
+    pub fn load(&self, console: &mut Console) -> Result<&'static Run, Problem> {
+        load(&self.paths, &self.options(), console)
+    }
+
+    /// For commands that are about one execution.
+    pub fn load_one(&self, console: &mut Console) -> Result<(&'static Run, &'static Trace), Problem> {
+        let run = self.load(console)?;
+        match &run.executions[..] {
+            [Ok(trace)] => Ok((run, trace)),
+            all => Err(Problem::new(format!(
+                "this command takes one execution, and the logs hold {}",
+                all.len()
+            ))
+            .help("pick one with --execution N")),
+        }
+    }
+
+    /// Runs `each` on every readable execution in turn.
+    pub fn for_each(
+        &self,
+        console: &mut Console,
+        mut each: impl FnMut(&mut Console, &Run, &Trace) -> Result<Status, Problem>,
+    ) -> anyhow::Result<Status> {
+        let (run, mut status) = (self.load(console)?, Status::Holds);
+        for (index, execution) in run.executions.iter().enumerate() {
+            if index > 0 && !console.json {
+                console.line("");
+            }
+            status = status.max(settle(console, execution, &mut |console, trace| each(console, run, trace)));
+        }
+        Ok(status)
+    }
+}
+
+/// Runs `work` on an execution, and reports a failure without letting it stop the other executions.
+pub(super) fn settle(
+    console: &mut Console,
+    execution: &'static Result<Trace, Unreadable>,
+    work: &mut dyn FnMut(&mut Console, &'static Trace) -> Result<Status, Problem>,
+) -> Status {
+    match execution {
+        Ok(trace) => work(console, trace).unwrap_or_else(|problem| {
+            console.error(&problem);
+            Status::Error
+        }),
+        Err(unreadable) => crate::cli::answering::report_unreadable(console, unreadable),
+    }
+}

@@ -1,0 +1,119 @@
+//! `--for` and `--only`, and asking once for each key.
+
+use clap::Args;
+
+use super::input::{Logs, settle};
+use crate::cli::console::Console;
+use crate::input::Run;
+use crate::predicate::{Binder, Grammar, KeySource, Pick, Predicate, Text, Vocabulary};
+use crate::problem::Problem;
+use crate::query::{Case, Inquiry, Selector, Status};
+use crate::render::json;
+use crate::trace::Trace;
+
+#[derive(Debug, Default, Args)]
+#[command(next_help_heading = "Keys")]
+pub struct KeyFlags {
+    /// Ask once for each value of a variable (t=TraceID) or each capture in the events' text ('t=/lock (\w+)/')
+    #[arg(long = "for", value_name = "NAME=SOURCE")]
+    sources: Vec<String>,
+    /// Ask only for this value of a key
+    #[arg(long, value_name = "NAME=VALUE")]
+    only: Vec<Pick>,
+    #[arg(skip)]
+    allows_unmatched: bool,
+}
+
+/// What names one execution and key in the output.
+pub struct Heading {
+    pub trace: &'static Trace,
+    /// The start of a line of JSON.
+    pub json: serde_json::Value,
+    /// As in `t=42`.
+    pub keys: String,
+}
+
+impl KeyFlags {
+    /// No keys, and no warning for a regex that matches nothing.
+    pub fn allowing_unmatched() -> Self {
+        Self { allows_unmatched: true, ..Self::default() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.sources.is_empty()
+    }
+
+    fn sources(&self) -> Result<Vec<KeySource>, Problem> {
+        self.sources.iter().map(|argument| KeySource::from_argument(argument)).collect()
+    }
+
+    fn vocabulary(&self) -> Result<Vocabulary, Problem> {
+        let keys = KeySource::names(&self.sources()?)?;
+        match self.only.iter().find(|pick| !keys.contains(&pick.name)) {
+            Some(pick) => Err(Problem::new(format!("--only names `{}`, which no --for gives", pick.name))),
+            None => Ok(Vocabulary { keys, ..Vocabulary::default() }),
+        }
+    }
+
+    pub fn parse(&self, text: &str, grammar: Grammar) -> Result<Predicate, Problem> {
+        Predicate::parse(&Text::argument("predicate", text), grammar, &self.vocabulary()?)
+    }
+
+    /// `name` is what errors call the text.
+    pub fn selector(&self, name: &str, text: &str) -> Result<Selector, Problem> {
+        Selector::parse(&Text::argument(name, text), &self.vocabulary()?)
+    }
+
+    /// Runs `each` on every execution and key in turn, for commands that stream their output. It is given what
+    /// `bind` returned.
+    pub fn each_case<Bound>(
+        &self,
+        logs: &Logs,
+        predicates: &[&Predicate],
+        console: &mut Console,
+        bind: impl Fn(&mut Binder, &Trace) -> Result<Bound, Problem>,
+        mut each: impl FnMut(&mut Console, &Case<'_>, &Bound, &Heading) -> Result<Status, Problem>,
+    ) -> anyhow::Result<Status> {
+        let run = logs.load(console)?;
+        let (inquiry, mut status) = (self.inquire(run, predicates, console)?, Status::Holds);
+        for (index, execution) in run.executions.iter().enumerate() {
+            let mut ask = |console: &mut Console, trace: &'static Trace| {
+                let (cases, mut status) = (inquiry.cases(index, &bind)?, Status::Holds);
+                for keys in &cases.combinations {
+                    let label = if run.executions.len() > 1 { trace.label.as_str() } else { "" };
+                    console.heading(format!("{label} {}", inquiry.describe(keys)).trim());
+                    let heading = Heading {
+                        trace,
+                        json: json::heading(&trace.label, &inquiry.key_names, keys),
+                        keys: inquiry.describe(keys),
+                    };
+                    status = status.max(each(console, &cases.case(keys)?, &cases.bound, &heading)?);
+                }
+                Ok(status)
+            };
+            status = status.max(settle(console, execution, &mut ask));
+        }
+        Ok(status)
+    }
+
+    /// Finds the keys, and checks the predicates for typos.
+    pub fn inquire<'a>(
+        &'a self,
+        run: &'a Run,
+        predicates: &[&Predicate],
+        console: &mut Console,
+    ) -> Result<Inquiry<'a>, Problem> {
+        let inquiry = Inquiry::new(run, &self.sources()?, &self.only)?;
+        for predicate in predicates {
+            let remarks = inquiry.lint(predicate)?;
+            console.warn(
+                remarks
+                    .warnings
+                    .into_iter()
+                    .chain(remarks.unmatched.into_iter().filter(|_| !self.allows_unmatched)),
+            );
+        }
+        console.warn(inquiry.keyless());
+        Ok(inquiry)
+    }
+}

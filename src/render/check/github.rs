@@ -1,0 +1,49 @@
+//! A spec's failures as GitHub annotations.
+
+use super::Results;
+use crate::render::page::{plain, unstyled};
+
+/// GitHub shows only this many errors for a step.
+const MOST_ANNOTATIONS: usize = 10;
+
+impl Results<'_> {
+    /// Workflow commands that put each failure on its line of the log, or else of the spec.
+    pub fn github(&self) -> Vec<String> {
+        let spec = self.spec.path.to_string_lossy();
+        let of_problem = |title: &str, problem: &crate::problem::Problem| match problem.excerpts().first() {
+            Some(excerpt) => annotation(&excerpt.source, excerpt.line, title, &problem.to_string()),
+            None => annotation(&spec, 1, title, &problem.to_string()),
+        };
+        let unreadable = self
+            .executions()
+            .filter_map(Result::err)
+            .map(|unreadable| of_problem("unreadable log", &unreadable.problem));
+        let mut lines: Vec<_> = unreadable.take(MOST_ANNOTATIONS).collect();
+        for checked in self.checks {
+            lines.extend(
+                checked.verdicts.as_ref().err().map(|problem| of_problem(&checked.check.name, problem)),
+            );
+            lines.extend(self.failures(checked).iter().take(MOST_ANNOTATIONS).map(|failure| {
+                let last = failure
+                    .finding
+                    .answer
+                    .evidence()
+                    .events()
+                    .into_iter()
+                    .max_by_key(|&event| failure.trace.order.depth(event));
+                let (name, text) = (&checked.check.name, unstyled(failure.page().as_str()));
+                match last.and_then(|event| failure.trace.location(event)) {
+                    Some(location) => annotation(location.file, location.line as usize, name, &text),
+                    None => annotation(&spec, checked.check.line, name, &text),
+                }
+            }));
+        }
+        lines
+    }
+}
+
+fn annotation(file: &str, line: usize, title: &str, message: &str) -> String {
+    let data = |text: &str| text.trim_end().replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
+    let property = |text: &str| data(&plain(text)).replace(':', "%3A").replace(',', "%2C");
+    format!("::error file={},line={line},title={}::{}", property(file), property(title), data(message))
+}

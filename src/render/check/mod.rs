@@ -1,0 +1,90 @@
+//! The results of a spec. Each form that they take has a file here.
+
+mod github;
+mod junit;
+mod lines;
+mod text;
+
+use super::page::{Page, plain};
+use super::{json, verdict};
+use crate::input::{Run, Unreadable};
+use crate::predicate::Key;
+use crate::query::{Outcome, Question, Status};
+use crate::spec::{Checked, Finding, Spec};
+use crate::trace::Trace;
+
+pub struct Results<'a> {
+    pub spec: &'a Spec,
+    pub run: &'a Run,
+    pub checks: &'a [Checked<'a>],
+    pub extras: json::Extras,
+}
+
+/// A check that did not pass, for one execution and key.
+pub struct Failure<'a> {
+    pub checked: &'a Checked<'a>,
+    pub question: &'a Question,
+    pub trace: &'a Trace,
+    pub finding: &'a Finding,
+}
+
+fn label(status: Status) -> &'static str {
+    match status {
+        Status::Holds => "pass",
+        Status::Fails => "FAIL",
+        Status::Undecided => "UNDECIDED",
+        Status::Error => "ERROR",
+    }
+}
+
+impl Failure<'_> {
+    pub fn keys(&self) -> String {
+        Key::describe(&self.checked.key_names, &self.finding.answer.keys)
+    }
+
+    /// What the check states, and the evidence against it.
+    pub fn page(&self) -> Page {
+        let mut page = Page::default();
+        let keys = if self.finding.answer.keys.is_empty() {
+            String::new()
+        } else {
+            format!(", for {}", self.keys())
+        };
+        page.line(plain(format!("{}: {}{keys}", self.checked.check.kind, self.question.wording())));
+        match &self.finding.answer.outcome {
+            Outcome::Error(problem) => page.paragraph(plain(problem)),
+            _ => verdict::body(&mut page, self.trace, self.question, &self.finding.answer),
+        }
+        page
+    }
+}
+
+impl<'a> Results<'a> {
+    pub fn status(&self) -> Status {
+        let unreadable = self.run.executions.iter().any(Result::is_err).then_some(Status::Error);
+        Status::worst(self.checks.iter().map(Checked::status).chain(unreadable))
+    }
+
+    /// Of one check, in order of execution.
+    pub fn failures(&self, checked: &'a Checked<'a>) -> Vec<Failure<'a>> {
+        let (Ok(question), Ok(all)) = (&checked.check.question, &checked.verdicts) else { return Vec::new() };
+        let findings = self
+            .run
+            .traces()
+            .into_iter()
+            .zip(all)
+            .flat_map(|(trace, verdicts)| verdicts.findings.iter().map(move |finding| (trace, finding)));
+        findings
+            .filter(|(_, finding)| finding.status != Status::Holds)
+            .map(|(trace, finding)| Failure { checked, question, trace, finding })
+            .collect()
+    }
+
+    /// Each execution in order, with its index among the readable ones.
+    fn executions(&self) -> impl Iterator<Item = Result<(usize, &'a Trace), &'a Unreadable>> {
+        let mut readable = 0..;
+        self.run.executions.iter().map(move |execution| {
+            execution.as_ref().map(|trace| (readable.next().unwrap_or_default(), trace))
+        })
+    }
+}

@@ -1,0 +1,94 @@
+//! A spec's results, for people.
+
+use super::{Failure, Results, label};
+use crate::query::Status;
+use crate::render::page::{FAINT, Page, STRONG, paint, status_style};
+use crate::render::verdict;
+use crate::spec::Verdicts;
+use crate::words::{counted, grouped};
+
+impl Results<'_> {
+    /// `more` adds to each failure's text; `shown` limits the failures shown for each check.
+    pub fn text(&self, shown: usize, more: impl Fn(&mut Page, &Failure)) -> Page {
+        let (mut page, runs) = (Page::default(), self.run.executions.len());
+        for checked in self.checks {
+            let all: &[Verdicts] = checked.verdicts.as_deref().unwrap_or_default();
+            let (asked, failed) = all
+                .iter()
+                .fold((0, 0), |(asked, failed), verdicts| (asked + verdicts.asked, failed + verdicts.failed));
+            let scope = match (checked.key_names.is_empty(), runs) {
+                _ if all.is_empty() => String::new(),
+                (true, 1) => String::new(),
+                (true, _) => counted(all.len(), "run"),
+                (false, 1) => counted(asked, "key"),
+                (false, _) => format!("{} in {}", counted(asked, "key"), counted(all.len(), "run")),
+            };
+            let scope = if failed > 0 && !scope.is_empty() {
+                format!("{} of {scope}", grouped(failed))
+            } else {
+                scope
+            };
+            let status = paint(status_style(checked.status()), label(checked.status()));
+            page.line(format!(
+                "{status}  {}  {}",
+                paint(STRONG, &checked.check.name),
+                if scope.is_empty() { scope } else { paint(FAINT, scope) }
+            ));
+            let failures = self.failures(checked);
+            for failure in failures.iter().take(shown) {
+                let mut details = Page::default();
+                if runs > 1 {
+                    details.line(format!("in {}", paint(STRONG, &failure.trace.label)));
+                }
+                details.append(&failure.page(), 0);
+                more(&mut details, failure);
+                page.append(&details, 6);
+                page.gap();
+            }
+            if failed > failures.len().min(shown) {
+                page.line(paint(
+                    FAINT,
+                    format!(
+                        "      and {} more; --show lists them",
+                        grouped(failed - failures.len().min(shown))
+                    ),
+                ));
+            }
+            if let Some((trace, verdicts)) =
+                self.run.traces().into_iter().zip(all).next().filter(|_| self.extras.explain)
+            {
+                let mut details = Page::default();
+                match verdicts.findings.first() {
+                    Some(finding) => {
+                        verdict::explanation(&mut details, trace, &finding.answer, verdicts.uses_index)
+                    }
+                    None => verdicts
+                        .uses_index
+                        .into_iter()
+                        .for_each(|used| details.line(format!("Key index: {}", verdict::key_index(used)))),
+                }
+                page.append(&details, 6);
+            }
+        }
+        page.paragraph(self.totals());
+        page
+    }
+
+    fn totals(&self) -> String {
+        let count = |status| self.checks.iter().filter(|checked| checked.status() == status).count();
+        let mut parts =
+            vec![format!("{} passed", count(Status::Holds)), format!("{} failed", count(Status::Fails))];
+        let unreadable = self.run.executions.iter().filter(|execution| execution.is_err()).count();
+        parts.extend(
+            (count(Status::Undecided) > 0).then(|| format!("{} undecided", count(Status::Undecided))),
+        );
+        parts.extend((count(Status::Error) > 0).then(|| format!("{} in error", count(Status::Error))));
+        parts.extend((unreadable > 0).then(|| format!("{} unreadable", counted(unreadable, "run"))));
+        let events = self.run.traces().iter().map(|trace| trace.order.event_count()).sum();
+        format!(
+            "{}: {}",
+            counted(self.checks.len(), "check") + " on " + &counted(events, "event"),
+            paint(status_style(self.status()), parts.join(", "))
+        )
+    }
+}
