@@ -1,0 +1,47 @@
+//! The figures in `docs/performance.md`. `cargo bench` prints them all, and `cargo bench -- keys` one group.
+
+mod baselines;
+mod causes;
+mod clocks;
+mod keys;
+mod lattice;
+mod measure;
+mod reading;
+mod streams;
+
+use measure::Bench;
+
+struct Group {
+    name: &'static str,
+    run: fn(&Bench),
+}
+
+/// A child's peak memory starts from its parent's, so the groups that use much of it in this process come last.
+const GROUPS: [Group; 9] = [
+    Group { name: "reading", run: reading::against_serde },
+    Group { name: "questions", run: reading::questions },
+    Group { name: "wide", run: reading::wide },
+    Group { name: "keys", run: keys::per_key },
+    Group { name: "runs", run: keys::many_runs },
+    Group { name: "watch", run: streams::watch },
+    Group { name: "thresholds", run: lattice::thresholds },
+    Group { name: "lattice", run: lattice::against_enumeration },
+    Group { name: "why", run: causes::questions },
+];
+
+fn main() {
+    let (flags, wanted): (Vec<_>, Vec<_>) = std::env::args().skip(1).partition(|word| word.starts_with('-'));
+    // `cargo test --all-targets` also starts this program, without the flag.
+    if !flags.iter().any(|flag| flag == "--bench") {
+        return;
+    }
+    let names = GROUPS.map(|group| group.name);
+    assert!(wanted.iter().all(|name| names.contains(&name.as_str())), "the groups are {names:?}");
+    let bench = Bench::new();
+    for group in
+        GROUPS.iter().filter(|group| wanted.is_empty() || wanted.iter().any(|name| name == group.name))
+    {
+        println!("\n## {}", group.name);
+        (group.run)(&bench);
+    }
+}
