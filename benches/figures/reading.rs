@@ -55,7 +55,8 @@ pub fn questions(bench: &Bench) {
         "relate -x _.cs",
         "match -i X=_.cs -i Y=_.cs -i Z=_.cs -r 'X IA Y' -r 'Y possibly Z'",
         "ltl 'G(p0.cs -> F(!p0.cs))'",
-        "ltl 'G(p0.cs -> F(p1.cs || p1.ended()))'",
+        "ltl 'G(p0.cs -> F(p1.cs))'",
+        "ltl 'G(p0.cs -> !p1.cs U !p0.cs)'",
     ];
     bench.against_summary(&bench.simulate("mutex", 16, 1_000_000, ""), &mutex);
     bench.against_summary(&bench.simulate("election", 16, 1_000_000, ""), &[TWO_LEADERS]);

@@ -124,7 +124,7 @@ impl Printer<'_> {
                 name => {
                     let mut details = Page::default();
                     self.details(&mut details, answers, &answer, width.saturating_sub(2));
-                    if total > 1 {
+                    if total > 1 && has_verdicts {
                         details.line(replay(
                             &self.asking.logs.paths,
                             answers.trace,
@@ -189,7 +189,11 @@ impl Printer<'_> {
             .into_iter()
             .filter_map(tally)
             .collect();
-        if has_verdicts { format!("{} of {scope}", tallies.join(", ")) } else { scope }
+        if has_verdicts {
+            format!("{} of {scope}", tallies.join(", "))
+        } else {
+            format!("for each of {scope}")
+        }
     }
 
     fn details(&self, page: &mut Page, answers: &Answers, answer: &Answer, width: usize) {

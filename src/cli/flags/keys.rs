@@ -56,7 +56,11 @@ impl KeyFlags {
     }
 
     pub fn parse(&self, text: &str, grammar: Grammar) -> Result<Predicate, Problem> {
-        Predicate::parse(&Text::argument("predicate", text), grammar, &self.vocabulary()?)
+        let parsed = Predicate::parse(&Text::argument("predicate", text), grammar, &self.vocabulary()?);
+        parsed.map_err(|problem| match std::path::Path::new(text).exists() {
+            true => problem.help("this is a path; the predicate comes first, and then the logs"),
+            false => problem,
+        })
     }
 
     /// `name` is what errors call the text.
