@@ -6,6 +6,7 @@
 //! round has four times the effort of the last, so one of the two succeeds in the end.
 
 mod harmless;
+mod hills;
 mod proof;
 mod sweep;
 mod terrain;

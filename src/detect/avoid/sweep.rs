@@ -1,9 +1,6 @@
 //! Moves a set of avoiding cuts up the lattice one level at a time, as Cooper and Marzullo do, but keeping only
 //! the safest few if asked.
 
-use std::hash::BuildHasher;
-
-use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 
 use super::terrain::Terrain;
@@ -22,6 +19,7 @@ struct Link {
 
 #[derive(Clone, Copy)]
 struct Candidate {
+    code: u64,
     height: f64,
     /// The total depth of the events taken. Among equals, the cut whose processes are most abreast goes first.
     lead: u64,
@@ -84,25 +82,30 @@ impl Sweep {
 
     pub fn advance(&mut self, terrain: &mut Terrain, most: usize) -> Result<(), Halt> {
         let (width, first_link) = (self.width, self.trail.len() - self.leads.len());
-        let (mut cuts, mut candidates) = (Vec::with_capacity(2 * self.cuts.len()), Vec::new());
+        let (mut cuts, mut candidates) = (Vec::with_capacity(2 * self.cuts.len()), Vec::<Candidate>::new());
         let mut seen: HashTable<usize> = HashTable::with_capacity(2 * self.leads.len());
-        let hash = |cut: &[Rank]| FixedState::default().hash_one(cut);
+        // A linear code lets each successor's be had with one addition.
+        let mut random = fastrand::Rng::with_seed(0);
+        let factors: Vec<u64> = (0..width).map(|_| random.u64(..)).collect();
         let (mut moves, mut next) = (Vec::new(), vec![0; width]);
         for (index, cut) in self.cuts.chunks(width).enumerate() {
             terrain.find_moves(cut, &mut moves)?;
+            let terms = cut.iter().zip(&factors).map(|(&rank, factor)| factor.wrapping_mul(rank.into()));
+            let base = terms.fold(0, u64::wrapping_add);
             for &lane in &moves {
                 next.copy_from_slice(cut);
                 next[lane] += 1;
-                let (code, row) = (hash(&next), candidates.len());
+                let (code, row) = (base.wrapping_add(factors[lane]), candidates.len());
                 if seen.find(code, |&row| cuts[row * width..][..width] == next[..]).is_some() {
                     continue;
                 }
                 let height = terrain.height(&next)?;
                 if height < 0.0 {
                     cuts.extend_from_slice(&next);
-                    seen.insert_unique(code, row, |&row| hash(&cuts[row * width..][..width]));
+                    seen.insert_unique(code, row, |&row| candidates[row].code);
                     let lead = self.leads[index] + terrain.order.depth(lane.at(next[lane])) as u64;
                     candidates.push(Candidate {
+                        code,
                         height,
                         lead,
                         link: Link { previous: (first_link + index) as u32, lane },

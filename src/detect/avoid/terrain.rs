@@ -1,6 +1,7 @@
 //! The reduced lattice as the search for an avoiding observation sees it.
 
 use super::harmless::harmless_steps;
+use super::hills::{Hill, hills};
 use crate::budget::{Budget, Halt};
 use crate::detect::linear::{Constraint, Linear};
 use crate::detect::{Work, flow};
@@ -24,6 +25,8 @@ pub struct Terrain<'a> {
     inverted_sum: Option<Linear>,
     /// By lane and state: whether the next event can be taken without trying the alternatives.
     harmless: Vec<Vec<bool>>,
+    /// By lane and state, for a sum.
+    hills: Vec<Vec<Option<Hill>>>,
     /// The lanes at whose end an observation may stop.
     stops: Vec<ProcessId>,
     height_cost: usize,
@@ -62,7 +65,10 @@ impl<'a> Terrain<'a> {
         }
         let height_cost = if sum.is_some() { order.width() } else { 4 * expr.size() };
         let inverted_sum = sum.as_ref().map(Linear::inverted);
+        let weights = sum.iter().filter(|_| prunes).flat_map(|sum| &sum.weights);
+        let hills = weights.map(|weights| hills(weights)).collect();
         Self {
+            hills,
             reduction,
             order,
             boxes,
@@ -95,17 +101,30 @@ impl<'a> Terrain<'a> {
         cut == &self.order.top()[..] || self.stops.iter().any(|&lane| cut[lane] == self.order.last_rank(lane))
     }
 
-    /// The lanes worth stepping in from `cut`: one harmless one, or else all that can.
+    /// The lanes worth stepping in from `cut`: one that loses nothing, or else all that can.
     #[inline]
     pub fn find_moves(&self, cut: &[Rank], moves: &mut Vec<ProcessId>) -> Result<(), Halt> {
         let is_harmless = |&lane: &ProcessId| self.harmless[lane].get(cut[lane] as usize) == Some(&true);
         let can_step = |&lane: &ProcessId| self.order.can_step(cut, lane);
         moves.clear();
-        match self.order.processes().filter(is_harmless).find(can_step) {
+        match self.order.processes().filter(is_harmless).find(can_step).or_else(|| self.crossable_hill(cut)) {
             Some(lane) => moves.push(lane),
             None => moves.extend(self.order.processes().filter(|lane| !is_harmless(lane)).filter(can_step)),
         }
         self.budget.spend(cut.len() * (2 + cut.len() / 8))
+    }
+
+    /// A lane that can get over its next hill with no other lane moving, and without the predicate holding.
+    #[inline]
+    fn crossable_hill(&self, cut: &[Rank]) -> Option<ProcessId> {
+        let sum = self.sum.as_ref()?.at(cut);
+        let is_crossable = |&(hills, lane): &(&Vec<Option<Hill>>, ProcessId)| {
+            hills[cut[lane] as usize].is_some_and(|Hill { end, rise }| {
+                let needs = self.order.clock(lane.at(end)).iter().zip(cut);
+                sum + rise < 0 && needs.map(|(need, have)| u32::from(need > have)).sum::<u32>() == 1
+            })
+        };
+        self.hills.iter().zip(self.order.processes()).find(is_crossable).map(|(_, lane)| lane)
     }
 
     /// A cut of `region` where the predicate does not hold.
