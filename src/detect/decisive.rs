@@ -1,13 +1,14 @@
 //! The steps at which an avoiding observation gets out of the predicate's way.
 
-use super::Schedule;
-use crate::predicate::{Formula, changes};
-use crate::trace::{EventId, Order, ProcessId, Rank};
+use super::{Detector, Schedule};
+use crate::lattice::Search;
+use crate::predicate::{Formula, Operator, changes};
+use crate::trace::{Cut, EventId, Order, ProcessId, Rank};
 
 /// Evidence must not cost more than the verdict, so only this many nodes are evaluated for it.
 const MOST_WORK: usize = 400_000;
 
-/// The observation takes `taken` while `delayed` waits. Going to `delayed` first would make the predicate hold.
+/// The observation takes `taken` while `delayed` waits. Going to `delayed` first could make the predicate hold.
 #[derive(Clone, Copy, Debug)]
 pub struct Swerve {
     pub taken: EventId,
@@ -47,8 +48,46 @@ impl Lane {
     }
 }
 
+impl Detector<'_> {
+    /// At most `most` decisive steps of `schedule`, which avoids `formula`. `None` if there is nothing to avoid.
+    pub fn decisive_steps(&self, formula: &Formula, schedule: &Schedule, most: usize) -> Option<Vec<Swerve>> {
+        let found = swerves(self.order, formula, schedule, most);
+        if !found.is_empty() {
+            return Some(found);
+        }
+        // In a long log the danger may be far from the start, and a witness shows where.
+        let (mut seeker, mut is_possible) = (Detector::new(self.order, self.budget, None), false);
+        for part in formula.parts(&Operator::Any) {
+            match seeker.possibly_cheaply(part) {
+                Ok(Search::Found(witness)) => {
+                    return Some(swerve_from(self.order, part, schedule, &witness).into_iter().collect());
+                }
+                Ok(Search::Absent) => {}
+                Ok(Search::GaveUp) | Err(_) => is_possible = true,
+            }
+        }
+        is_possible.then(Vec::new)
+    }
+}
+
+/// The step at which the observation can no longer reach the values of `witness`.
+fn swerve_from(order: &Order, formula: &Formula, schedule: &Schedule, witness: &Cut) -> Option<Swerve> {
+    let Turns(lanes) = Turns::of(formula);
+    let exits: Vec<_> = lanes.iter().filter_map(|lane| lane.next_change(witness[lane.process])).collect();
+    let entry = |lane: &Lane| lane.process.at(lane.ranks[lane.position(witness[lane.process])]);
+    let mut behind = order.bottom();
+    for taken in schedule.events(order) {
+        if exits.contains(&taken) {
+            let pending = lanes.iter().map(entry).filter(|&entry| !behind.includes(entry));
+            return pending.max_by_key(|&entry| order.depth(entry)).map(|delayed| Swerve { taken, delayed });
+        }
+        behind[taken.process] = taken.rank;
+    }
+    None
+}
+
 /// The first `most` swerves, or as many as a bounded look finds.
-pub fn swerves(order: &Order, formula: &Formula, schedule: &Schedule, most: usize) -> Vec<Swerve> {
+fn swerves(order: &Order, formula: &Formula, schedule: &Schedule, most: usize) -> Vec<Swerve> {
     let Turns(lanes) = Turns::of(formula);
     let mut looks = MOST_WORK / (formula.size() * lanes.len().max(1)) + 1;
     let (mut cut, mut behind) = (order.bottom(), order.bottom());

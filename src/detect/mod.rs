@@ -13,7 +13,7 @@ mod possibly;
 mod range;
 
 pub use composite::Composite;
-pub use decisive::{Swerve, swerves};
+pub use decisive::Swerve;
 pub use definitely::{Ending, Inevitability, Proof};
 pub use near_miss::{Obstacle, near_miss};
 pub use range::Extreme;

@@ -60,6 +60,17 @@ impl Detector<'_> {
         self.search_boxes(&reduction, FIRST_BOXES + reduction.order.event_count() as u64 / 8)
     }
 
+    /// Gives up unless a polynomial method settles it.
+    pub(super) fn possibly_cheaply(&mut self, part: &Formula) -> Result<Search<Cut>, Halt> {
+        let search = self.possibly_soon(part)?;
+        if search != Search::GaveUp {
+            return Ok(search);
+        }
+        let reduction = self.reduce(&[&part.masked()], &[])?;
+        Constraint::of(&reduction.exprs[0], &reduction)
+            .map_or(Ok(search), |sum| self.satisfy(&reduction, &sum))
+    }
+
     fn possibly_at_length(&mut self, part: &Formula) -> Result<Option<Cut>, Halt> {
         if let (None | Some(Method::MinCut), Some(simpler)) = (self.forced, taken_apart(part)?) {
             return self.possibly_any(simpler);

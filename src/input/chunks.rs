@@ -85,8 +85,8 @@ impl Chunker {
             && !self.pending.trim_ascii_start().starts_with(b"[")
             && !self.pending.contains(&b'\n')
         {
-            self.check_line_lengths()?;
             self.fill()?;
+            self.check_line_lengths()?;
         }
         Ok(())
     }

@@ -95,13 +95,13 @@ impl Asker<'_, '_> {
     }
 
     fn avoidance(&self, formula: &Formula, schedule: Schedule) -> Evidence {
-        let order = self.detector.order;
-        let swerves = if self.wants_evidence() {
-            detect::swerves(order, formula, &schedule, MOST_SWERVES)
-        } else {
-            Vec::new()
-        };
-        Evidence::Avoidable(schedule, swerves)
+        if !self.wants_evidence() {
+            return Evidence::Avoidable(schedule, Vec::new());
+        }
+        match self.detector.decisive_steps(formula, &schedule, MOST_SWERVES) {
+            Some(swerves) => Evidence::Avoidable(schedule, swerves),
+            None => Evidence::Avoidable(Schedule::default(), Vec::new()),
+        }
     }
 
     fn possibly(&mut self, expr: &Expr<TermId>) -> Result<Outcome, Halt> {

@@ -201,7 +201,7 @@ fn overlap(page: &mut Page, trace: &Trace, spans: &[Interval]) {
 fn avoidable(page: &mut Page, trace: &Trace, schedule: &Schedule, swerves: &[Swerve]) {
     let goals: Vec<_> = schedule.goals.iter().filter(|goal| goal.rank > 0).collect();
     if !swerves.is_empty() {
-        page.paragraph("One observation avoids it. At each of these steps, going to the other event first would have made it hold:");
+        page.paragraph("One observation avoids it. At each of these steps, going to the other event first could have made it hold:");
         page.table(swerves.iter().map(|swerve| {
             let [taken, delayed] = [swerve.taken, swerve.delayed]
                 .map(|event| [trace.mention(event), trace.styled_location(event)]);

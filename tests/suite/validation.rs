@@ -50,6 +50,7 @@ fn faults_are_errors_that_show_their_lines() {
         (with("{oops\n{}"), &["malformed JSON", "run:5"]),
         (with(&format!("{{\"process\":\"a\",\"deep\":{}\n{{}}", "[".repeat(100_000))), &["recursion limit"]),
         (with(&"x".repeat(17 << 20)), &["run:5", "longer than 16 MiB"]),
+        ("x".repeat(17 << 20) + "\n", &["run:1", "longer than 16 MiB"]),
         (
             (0..10_001).map(|process| format!("p{process} {{\"p{process}\":1}} x\n")).collect(),
             &["10,000 processes"],

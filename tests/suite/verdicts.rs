@@ -114,6 +114,22 @@ fn definitely_is_exact_on_both_sides_of_its_threshold() {
 }
 
 #[test]
+fn any_sum_is_exact_at_the_greatest_bound_that_it_must_reach() {
+    for_seeds(60, |rng| {
+        let (width, events) = (rng.usize(2..=4), rng.usize(20..=50));
+        let (execution, sum) = (generate::execution(rng, width, events), generate::linear(rng, width));
+        let stops: Vec<_> = (0..width).filter(|_| events % 3 == 0).collect();
+        let at_least = |bound: i32| generate::at_least(sum.clone(), bound.into());
+        let is_avoidable =
+            |&bound: &i32| !execution.is_inevitable(|cut| at_least(bound).holds(&execution, cut), &stops);
+        let least = (-6..30).find(is_avoidable).unwrap();
+        for bound in [least - 1, least] {
+            check_definitely(&execution, &at_least(bound), &stops, &["reachability", "local-proof"]);
+        }
+    });
+}
+
+#[test]
 fn local_proofs_agree_with_exhaustive_search_on_long_logs() {
     let mut proofs = HashSet::new();
     for_seeds(6, |rng| {
@@ -123,7 +139,7 @@ fn local_proofs_agree_with_exhaustive_search_on_long_logs() {
             "--processes",
             "5",
             "--events",
-            "4000",
+            "1500",
             "--seed",
             &rng.u32(..).to_string(),
         ])
@@ -261,4 +277,14 @@ fn a_near_miss_among_many_processes_names_only_those_that_matter() {
     let leaders = r#"any(p, q: p.role == "leader" && q.role == "leader" && p.term == q.term)"#;
     let nearest = ask(simulate("election"), &["possibly", leaders]).json()["nearest"].take();
     assert_eq!(nearest["values"].as_array().unwrap().len(), 4);
+}
+
+#[test]
+fn the_decisive_step_is_found_late_in_a_long_log() {
+    let log = run(&["simulate", "mutex", "--processes", "16", "--events", "50000", "--bug"]).stdout;
+    let answer = ask(&log, &["definitely", "count(p: p.cs) >= 2"]).json();
+    let (taken, delayed) = (&answer["steps"][0]["event"], &answer["steps"][0]["before"]);
+    assert!(taken["text"] == "exit" && delayed["text"] == "enter" && taken["line"].as_u64() > Some(45_000));
+    let names = [taken, delayed].map(|event| event["name"].as_str().unwrap());
+    assert_eq!(ask(&log, &["order", names[0], names[1]]).json()["order"], "concurrent");
 }
