@@ -83,11 +83,17 @@ export class Painter {
       const [from, to] = [standing(this.scene, send), standing(this.scene, receive)];
       const side = to === "past" || to === "selected" ? "past" : from === "future" || from === "selected" ? "future" : "faint";
       const [x1, x2] = [layout.x(process[send]), layout.x(process[receive])];
-      const angle = Math.atan2(y2 - y1, x2 - x1);
+      // A straight line across lanes often runs through the middle of an event that it has nothing to do with.
+      const sag = Math.abs(x2 - x1) > layout.laneWidth && y2 - y1 > ROW_HEIGHT ? 0.9 * ROW_HEIGHT : 0;
+      const [bendX, bendY] = [(x1 + x2) / 2, (y1 + y2) / 2 + sag];
+      const angle = Math.atan2(y2 - bendY, x2 - bendX);
       const back = (/** @type {number} */ length, turn = 0) => [x2 - length * Math.cos(angle + turn), y2 - length * Math.sin(angle + turn)];
       // A message with neither end in view only passes through, so it is drawn lightly.
       this.pen.globalAlpha = y1 < this.top && y2 > this.bottom ? 0.2 : 0.9;
-      this.stroke([[x1, y1], back(6)], this.colours[side], 1.2);
+      const [endX, endY] = back(6);
+      this.stroke([[x1, y1]], this.colours[side], 1.2);
+      this.pen.quadraticCurveTo(bendX, bendY - this.top, endX, endY - this.top);
+      this.pen.stroke();
       this.stroke([back(12, 0.28), back(5), back(12, -0.28)], this.colours[side], 1.5);
     }
     this.pen.globalAlpha = 1;
