@@ -12,6 +12,8 @@ pub const PROCESSES: usize = 10_000;
 pub const EXECUTION_BYTES: usize = 6 << 30;
 /// Executions in one file.
 pub const EXECUTIONS: usize = 100_000;
+/// Levels of nesting in a JSON value.
+pub const JSON_DEPTH: usize = 128;
 /// Levels of nesting in a predicate.
 pub const PREDICATE_DEPTH: usize = 256;
 /// Operators and operands in a predicate once its quantifiers and `let` names are written out.

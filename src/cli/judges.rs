@@ -69,10 +69,8 @@ impl Judge for Script<'_> {
         /// The kernel refuses a longer variable.
         const LONGEST: usize = 30_000;
         let trace = self.trace;
-        let state = trace
-            .state(event)
-            .into_iter()
-            .map(|write| (trace.variables.name(write.variable).to_owned(), write.value.to_json()));
+        let state =
+            trace.state(event).into_iter().map(|write| (trace.variables.name(write.variable), &write.value));
         let variables = [
             ("CUTLINE_EVENT", trace.event_name(event)),
             ("CUTLINE_TEXT", trace.entry(event).text.to_string()),
@@ -80,7 +78,10 @@ impl Judge for Script<'_> {
                 "CUTLINE_LOCATION",
                 trace.location(event).map(|location| location.to_string()).unwrap_or_default(),
             ),
-            ("CUTLINE_VARS", serde_json::Value::Object(state.collect()).to_string()),
+            (
+                "CUTLINE_VARS",
+                serde_json::to_string(&state.collect::<indexmap::IndexMap<_, _>>()).unwrap_or_default(),
+            ),
         ];
         let mut shell = Command::new(if cfg!(windows) { "cmd" } else { "sh" });
         shell

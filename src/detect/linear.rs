@@ -53,7 +53,7 @@ impl Linear {
                             *weight += i128::from(scaled);
                             magnitude = magnitude.max(i128::from(scaled).abs());
                         }
-                        Value::Float(_) | Value::Large(_) => return None,
+                        Value::Float(_) | Value::Large(_) | Value::Huge(_) => return None,
                         _ => *weight = UNSET,
                     }
                 }

@@ -5,6 +5,8 @@ use std::borrow::Cow;
 
 use serde_json::Value as Json;
 
+use crate::trace::Nested;
+
 const fn each_byte(byte: u8) -> u64 {
     u64::from_le_bytes([byte; 8])
 }
@@ -131,6 +133,10 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn json(&mut self) -> Option<Json> {
+        self.parse()
+    }
+
+    pub fn nested(&mut self) -> Option<Nested> {
         self.parse()
     }
 

@@ -8,7 +8,7 @@ use serde_json::Value as Json;
 
 use super::clock;
 use super::part::Part;
-use crate::trace::{Blemish, Fault, Origin, Value, VariableId};
+use crate::trace::{Blemish, Fault, Nested, Origin, Value, VariableId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -115,29 +115,29 @@ impl<'a> Draft<'a> {
     }
 
     /// Takes a field at any depth. `path` is its dotted name.
-    pub fn field(&mut self, path: &str, json: &Json) {
-        match (self.fields.role(path), json) {
-            (Some(Role::Process | Role::Clock | Role::Event), Json::Null) => {}
-            (Some(Role::Clock), _) => {
-                let read = clock::from_json(json, self.part);
-                self.take_clock(read);
-            }
-            (Some(Role::Process), Json::String(name)) => self.name_process(name),
-            (Some(Role::Process), Json::Number(number)) if !number.is_f64() => {
-                self.name_process(&number.to_string())
+    pub fn field(&mut self, path: &str, Nested { value, members }: &Nested) {
+        match (self.fields.role(path), value) {
+            (Some(Role::Process | Role::Clock | Role::Event), Value::Unset) => return,
+            (Some(Role::Clock), _) => return self.clock(&value.to_json()),
+            (Some(Role::Process), Value::Text(_) | Value::Int(_) | Value::Large(_) | Value::Huge(_)) => {
+                self.name_process(&value.spelling())
             }
             (Some(Role::Process), _) => {
                 self.fault
-                    .get_or_insert(Fault::new(format!("the process is {json}, not a string or an integer")));
+                    .get_or_insert(Fault::new(format!("the process is {value}, not a string or an integer")));
             }
-            (Some(Role::Event), _) => {
-                self.text = Value::from_json(json).spelling();
-                self.members(path, json);
-            }
-            (role, _) => {
-                self.scalar(role, path, Value::from_json(json));
-                self.members(path, json);
-            }
+            (Some(Role::Event), _) => self.text = value.spelling(),
+            (role, _) => self.scalar(role, path, value.clone()),
+        }
+        for (key, member) in members {
+            self.field(&format!("{path}.{key}"), member);
+        }
+    }
+
+    pub fn clock(&mut self, json: &Json) {
+        if !json.is_null() {
+            let read = clock::from_json(json, self.part);
+            self.take_clock(read);
         }
     }
 
@@ -156,16 +156,10 @@ impl<'a> Draft<'a> {
         }
     }
 
-    fn members(&mut self, path: &str, json: &Json) {
-        for (key, member) in json.as_object().into_iter().flatten() {
-            self.field(&format!("{path}.{key}"), member);
-        }
-    }
-
     /// Takes a variable and its members, whatever their names.
-    pub fn variable(&mut self, name: &str, json: &Json) {
-        self.part.batch.write_named(name, Value::from_json(json));
-        for (key, member) in json.as_object().into_iter().flatten() {
+    pub fn variable(&mut self, name: &str, nested: &Nested) {
+        self.part.batch.write_named(name, nested.value.clone());
+        for (key, member) in &nested.members {
             self.variable(&format!("{name}.{key}"), member);
         }
     }

@@ -14,11 +14,12 @@ pub fn read(text: &str, draft: &mut Draft) -> Option<()> {
             (Some(Role::Process), b'"') => draft.name_process(&cursor.string()?),
             (Some(Role::Event), b'"') => draft.text = draft.part.batch.text(&cursor.string()?),
             (Some(Role::Clock), b'{') if clock::scan(cursor, draft.part) => draft.has_clock = true,
-            (Some(Role::Process | Role::Event | Role::Clock), _) => draft.field(&key, &cursor.json()?),
+            (Some(Role::Clock), _) => draft.clock(&cursor.json()?),
+            (Some(Role::Process | Role::Event), _) => draft.field(&key, &cursor.nested()?),
             (None, b'{') if key == "vars" => cursor.object(|cursor| variable(cursor, draft))?,
             (role, _) => match scalar(cursor, draft) {
                 Some(value) => draft.scalar(role, &key, value),
-                None => draft.field(&key, &cursor.json()?),
+                None => draft.field(&key, &cursor.nested()?),
             },
         }
         Some(())
@@ -32,12 +33,12 @@ fn variable(cursor: &mut Cursor, draft: &mut Draft) -> Option<()> {
         // `--field` may point into `vars`.
         let path = format!("vars.{name}");
         if draft.fields.role(&path).is_some() {
-            draft.field(&path, &{ *cursor }.json()?);
+            draft.field(&path, &{ *cursor }.nested()?);
         }
     }
     match scalar(cursor, draft) {
         Some(value) => draft.part.batch.write_named(&name, value),
-        None => draft.variable(&name, &cursor.json()?),
+        None => draft.variable(&name, &cursor.nested()?),
     }
     Some(())
 }

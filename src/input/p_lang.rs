@@ -2,8 +2,8 @@
 
 use serde_json::Value as Json;
 
-use super::clock;
 use super::fields::Draft;
+use crate::trace::Nested;
 
 pub fn recognises(record: &Json) -> bool {
     record["type"].is_string() && record["details"]["log"].is_string() && record.get("process").is_none()
@@ -18,17 +18,20 @@ pub fn read(record: &Json, draft: &mut Draft) {
     let details = &record["details"];
     let process = ["id", "monitor", "sender"].iter().find_map(|field| details[field].as_str());
     draft.name_process(process.unwrap_or_default());
-    draft.variable("type", &record["type"]);
+    variable(draft, "type", &record["type"]);
     for (field, value) in details.as_object().into_iter().flatten() {
         match field.as_str() {
             "id" | "monitor" | "sender" => {}
             "log" => draft.text = value.as_str().unwrap_or_default().into(),
-            "clock" => {
-                let read = clock::from_json(value, draft.part);
-                draft.take_clock(read);
-            }
-            "event" => draft.variable("message", value),
-            _ => draft.variable(field, value),
+            "clock" => draft.clock(value),
+            "event" => variable(draft, "message", value),
+            _ => variable(draft, field, value),
         }
+    }
+}
+
+fn variable(draft: &mut Draft, name: &str, json: &Json) {
+    if let Some(nested) = Nested::parse(&json.to_string()) {
+        draft.variable(name, &nested);
     }
 }

@@ -1,6 +1,6 @@
 //! Text logs whose records a ShiViz regex describes.
 
-use serde_json::{Map, Value as Json};
+use indexmap::IndexMap;
 
 use super::chunks::{lines, whole_lines};
 use super::delimiter::Delimiter;
@@ -20,14 +20,14 @@ pub const EXACT_GROUP: &str = "cutline";
 pub struct Exact {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub event: Option<String>,
-    #[serde(skip_serializing_if = "Map::is_empty")]
-    pub vars: Map<String, Json>,
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub vars: IndexMap<String, Value>,
     /// The time and message ids.
-    #[serde(skip_serializing_if = "Map::is_empty")]
-    pub fields: Map<String, Json>,
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub fields: IndexMap<String, Value>,
     /// Initial states by process, which ShiViz has no records for.
-    #[serde(skip_serializing_if = "Map::is_empty")]
-    pub initial: Map<String, Json>,
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub initial: IndexMap<String, IndexMap<String, Value>>,
 }
 
 #[derive(Clone, Debug)]
@@ -143,16 +143,16 @@ impl Exact {
     fn apply(self, origin: Origin, draft: &mut Draft) {
         let batch = &mut draft.part.batch;
         for (process, variables) in &self.initial {
-            for (name, value) in variables.as_object().into_iter().flatten() {
-                batch.write_named(name, Value::from_json(value));
+            for (name, value) in variables {
+                batch.write_named(name, value.clone());
             }
             let process = batch.processes.number(process);
             batch.close(process, true, arcstr::ArcStr::new(), origin);
         }
-        self.vars.iter().for_each(|(name, value)| batch.write_named(name, Value::from_json(value)));
+        self.vars.iter().for_each(|(name, value)| batch.write_named(name, value.clone()));
         for field in [VariableId::TIME, VariableId::SEND, VariableId::RECV] {
             if let Some(value) = self.fields.get(batch.variables.name(field)) {
-                batch.write(field, Value::from_json(value));
+                batch.write(field, value.clone());
             }
         }
         if let Some(event) = self.event {

@@ -8,7 +8,7 @@ use regex::Regex;
 use super::clock;
 use super::fields::{Draft, Fields, Role};
 use super::part::Part;
-use crate::trace::{Blemish, Fault, Origin, Value};
+use crate::trace::{Blemish, Fault, Nested, Origin, Value};
 
 /// A title and notes may stand above the header.
 const LINES_BEFORE_HEADER: usize = 30;
@@ -117,7 +117,7 @@ fn is_total(row: &StringRecord, roles: &[Option<Role>]) -> bool {
 }
 
 fn read_cell(cell: &str, column: &str, role: Option<Role>, draft: &mut Draft) -> Result<(), Fault> {
-    let structured = || cell.starts_with(['[', '{']).then(|| serde_json::from_str(cell).ok()).flatten();
+    let structured = || cell.starts_with(['[', '{']).then(|| Nested::parse(cell)).flatten();
     match role {
         None if column.is_empty() => {
             return Err(Fault::new(format!("the cell `{cell}` is under no header"))
@@ -131,7 +131,7 @@ fn read_cell(cell: &str, column: &str, role: Option<Role>, draft: &mut Draft) ->
         }
         // Ids are compared as text, so `1.0` and `1.00` stay different.
         Some(Role::Send | Role::Recv) => {
-            let ids = structured().map_or_else(|| Value::Text(cell.into()), |json| Value::from_json(&json));
+            let ids = structured().map_or_else(|| Value::Text(cell.into()), |nested| nested.value);
             draft.scalar(role, column, ids);
         }
         None | Some(Role::Time) if is_formatted_number(cell) => {
@@ -141,7 +141,7 @@ fn read_cell(cell: &str, column: &str, role: Option<Role>, draft: &mut Draft) ->
             .help("save numbers plainly, with a decimal point and no grouping or unit, as in 1234.5"));
         }
         None | Some(Role::Time) => match structured() {
-            Some(json) => draft.variable(column, &json),
+            Some(nested) => draft.variable(column, &nested),
             None => {
                 let value = draft.part.batch.captured(cell);
                 draft.scalar(role, column, value);

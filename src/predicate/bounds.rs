@@ -40,7 +40,7 @@ impl Bounds {
             Value::Unset => Self { kinds: UNSET, ..Self::EMPTY },
             Value::Bool(value) => Self::truth(if *value { TRUE } else { FALSE }),
             Value::Int(value) => point(INTEGER, *value as f64).widened(),
-            Value::Large(value) => point(INTEGER, *value as f64).widened(),
+            Value::Large(_) | Value::Huge(_) => point(INTEGER, value.as_f64().unwrap_or_default()).widened(),
             Value::Float(value) => point(FLOAT, *value),
             Value::Text(text) => point(TEXT, position_of_text(text) as f64),
             Value::Whole(text) => point(WHOLE, position_of_text(text) as f64),

@@ -4,6 +4,8 @@ use std::cmp::Ordering;
 use std::convert::Infallible;
 use std::sync::Arc;
 
+use num_bigint::BigInt;
+
 use super::keys::{Key, KeyId};
 use super::pattern::Pattern;
 use crate::budget::Halt;
@@ -131,24 +133,33 @@ impl Sign {
 
     fn apply_to_mixed(self, left: &Value, right: &Value) -> Result<Value, Halt> {
         let (Some(x), Some(y)) = (left.as_f64(), right.as_f64()) else { return Ok(Value::Unset) };
-        let float = match (self, left.as_integer().zip(right.as_integer())) {
-            (Self::Divide | Self::Remainder, _) if y == 0.0 => return Ok(Value::Unset),
-            (Self::Plus, Some((a, b))) => return integer(a + b),
-            (Self::Minus, Some((a, b))) => return integer(a - b),
-            (Self::Times, Some((a, b))) => return integer(a.saturating_mul(b)),
-            (Self::Remainder, Some((a, b))) => return integer(a % b),
-            (Self::Plus, None) => x + y,
-            (Self::Minus, None) => x - y,
-            (Self::Times, None) => x * y,
-            (Self::Remainder, None) => x % y,
-            (Self::Divide, _) => x / y,
+        let float = match (self, left, right) {
+            (Self::Divide | Self::Remainder, ..) if y == 0.0 => return Ok(Value::Unset),
+            (Self::Remainder, Value::Int(a), Value::Int(b)) => return Ok(Value::Int(a.wrapping_rem(*b))),
+            (Self::Divide, ..) => x / y,
+            _ if let Some((a, b)) = exact(left).zip(exact(right)) => {
+                return fitting(match self {
+                    Self::Plus => a + b,
+                    Self::Minus => a - b,
+                    Self::Times => a * b,
+                    Self::Remainder | Self::Divide => a % b,
+                });
+            }
+            (Self::Plus, ..) => x + y,
+            (Self::Minus, ..) => x - y,
+            (Self::Times, ..) => x * y,
+            (Self::Remainder, ..) => x % y,
         };
         if float.is_finite() { Ok(Value::Float(float)) } else { Err(Halt::Overflow) }
     }
 }
 
-#[inline]
-fn integer(value: i128) -> Result<Value, Halt> {
+/// An integer of any size. A float is none, even if it is whole.
+fn exact(value: &Value) -> Option<BigInt> {
+    if let Value::Float(_) = value { None } else { value.as_big_integer() }
+}
+
+fn fitting(value: BigInt) -> Result<Value, Halt> {
     i64::try_from(value).map(Value::Int).map_err(|_| Halt::Overflow)
 }
 
@@ -179,7 +190,7 @@ impl Operator {
                 let mut best = Value::Unset;
                 for index in 0..count {
                     match operand(index)? {
-                        value if value.as_f64().is_none() => return Ok(Value::Unset),
+                        value if !value.is_number() => return Ok(Value::Unset),
                         value if index == 0 || value.compare(&best) == Some(wanted) => best = value,
                         _ => {}
                     }
@@ -202,11 +213,11 @@ impl Operator {
                     (Self::Not, Value::Bool(value)) => Value::Bool(!value),
                     (Self::Negate, Value::Float(value)) => Value::Float(-value),
                     (Self::Abs, Value::Float(value)) => Value::Float(value.abs()),
-                    (Self::Negate, value) => {
-                        value.as_integer().map_or(Ok(Value::Unset), |whole| integer(-whole))?
-                    }
-                    (Self::Abs, value) => {
-                        value.as_integer().map_or(Ok(Value::Unset), |whole| integer(whole.abs()))?
+                    (Self::Abs, Value::Int(whole @ 0..)) => Value::Int(whole),
+                    (Self::Negate, whole) => Sign::Minus.apply(&Value::Int(0), &whole)?,
+                    (Self::Abs, whole) => {
+                        let sign = if whole.as_f64() < Some(0.0) { Sign::Minus } else { Sign::Plus };
+                        sign.apply(&Value::Int(0), &whole)?
                     }
                     (Self::Matches(pattern), Value::Text(text)) => Value::Bool(pattern.is_match(&text, keys)),
                     (Self::Capture(pattern), Value::Text(text)) => {

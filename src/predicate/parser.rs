@@ -8,6 +8,7 @@ use super::scanner::Scanner;
 use super::syntax::{Binding, Grammar, Kind, Node, Predicate, Span, Subject, Temporal, Text};
 use crate::limits;
 use crate::problem::Problem;
+use crate::trace::Value;
 
 /// The names, other than processes, that a predicate may use.
 #[derive(Clone, Debug, Default)]
@@ -194,6 +195,11 @@ impl Parser<'_> {
             return self.operand();
         }
         let operand = self.nested(Self::signed)?;
+        // A literal below -2^63 is a value like one in a log, though negating its digits would overflow.
+        if let Kind::Literal(whole @ (Value::Large(_) | Value::Huge(_))) = &operand.kind {
+            return self
+                .node(start, Kind::Literal(Value::integer(-whole.as_big_integer().unwrap_or_default())));
+        }
         self.node(start, Kind::Apply(Operator::Negate, vec![operand]))
     }
 }

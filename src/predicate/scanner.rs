@@ -142,9 +142,10 @@ impl Scanner {
         let length = then_digits(then_digits(whole, &["."]), &["e", "E", "e+", "E+", "e-", "E-"]);
         let literal = &rest[..length];
         let value = match length == whole {
-            true => literal.parse().map(Value::Int).or_else(|_| literal.parse().map(Value::Large)).ok(),
-            false => literal.parse().ok().filter(|float: &f64| float.is_finite()).map(Value::Float),
-        };
+            true => literal.parse().ok().map(Value::integer),
+            false => literal.parse().ok().map(Value::Float),
+        }
+        .filter(|value| value.as_f64().is_some_and(f64::is_finite));
         self.pass(length);
         let span = self.since(start);
         if self.rest().starts_with('.') {
@@ -152,6 +153,6 @@ impl Scanner {
                 .problem("a number has no variables")
                 .help(format!("quote a process name like this: \"{}\".x", span.as_str())));
         }
-        value.map(Some).ok_or_else(|| span.problem("this number does not fit in 64 bits"))
+        value.map(Some).ok_or_else(|| span.problem("this number is too large"))
     }
 }

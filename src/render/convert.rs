@@ -2,37 +2,35 @@
 
 use std::io::{self, Write};
 
-use serde_json::{Map, Value as Json, json};
+use indexmap::IndexMap;
+use serde::Serialize;
 
 use crate::input::{EXACT_GROUP, Exact};
-use crate::trace::{EventId, Trace};
+use crate::trace::{EventId, Nested, Trace, Value};
 
 /// What a record wrote: its variables, and its time and message ids.
 struct Written {
-    vars: Map<String, Json>,
-    fields: Map<String, Json>,
+    vars: IndexMap<String, Value>,
+    fields: IndexMap<String, Value>,
 }
 
 fn written(trace: &Trace, event: EventId) -> Written {
-    let mut written = Written { vars: Map::new(), fields: Map::new() };
+    let mut written = Written { vars: IndexMap::new(), fields: IndexMap::new() };
     for write in trace.writes(event) {
         let members = if write.variable.is_field() { &mut written.fields } else { &mut written.vars };
-        members.insert(trace.variables.name(write.variable).to_owned(), write.value.to_json());
+        members.insert(trace.variables.name(write.variable).to_owned(), write.value.clone());
     }
     written
 }
 
 /// The entries of a clock that are not 0, each as `counter` spells it.
-fn clock(trace: &Trace, event: EventId, counter: impl Fn(EventId) -> u64) -> Json {
+fn clock(trace: &Trace, event: EventId, counter: impl Fn(EventId) -> u64) -> IndexMap<&str, u64> {
     let known = trace
         .order
         .processes()
         .map(|process| process.at(trace.order.known(event, process)))
         .filter(|known| known.rank > 0);
-    known
-        .map(|known| (trace.name(known.process).to_owned(), counter(known).into()))
-        .collect::<Map<_, _>>()
-        .into()
+    known.map(|known| (trace.name(known.process), counter(known))).collect()
 }
 
 /// The initial states that a log must give: those with variables, and those of processes with no event.
@@ -41,28 +39,41 @@ fn initial_states(trace: &Trace) -> impl Iterator<Item = EventId> {
     states.filter(|&state| !trace.writes(state).is_empty() || trace.order.last_rank(state.process) == 0)
 }
 
+#[derive(Serialize)]
+struct NativeRecord<'a> {
+    process: &'a str,
+    clock: IndexMap<&'a str, u64>,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    event: &'a str,
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    vars: IndexMap<String, Value>,
+    #[serde(flatten)]
+    fields: IndexMap<String, Value>,
+}
+
 /// JSON Lines, in causal order, with the counters as they were logged.
 pub fn native(trace: &Trace, out: &mut dyn Write) -> io::Result<()> {
     for event in initial_states(trace).chain(trace.order.causal_order()) {
         let Written { mut vars, fields } = written(trace, event);
         // The members of an object are written again when it is read.
-        let whole: Map<_, _> = vars
-            .iter()
-            .filter(|(_, value)| value.is_object())
-            .map(|(name, value)| (name.clone(), value.clone()))
-            .collect();
+        let mut wholes = IndexMap::new();
+        for (name, value) in &vars {
+            if let Value::Whole(json) = value {
+                wholes.extend(Nested::parse(json).map(|nested| (name.clone(), nested.members)));
+            }
+        }
         let member = |name: &str| {
-            name.match_indices('.').find_map(|(at, _)| whole.get(&name[..at])?.get(&name[at + 1..]))
+            name.match_indices('.').find_map(|(at, _)| wholes.get(&name[..at])?.get(&name[at + 1..]))
         };
-        vars.retain(|name, value| member(name) != Some(value));
-        let mut record = json!({"process": trace.name(event.process), "clock": clock(trace, event, |known| trace.entry(known).counter)});
-        if !trace.entry(event).text.is_empty() {
-            record["event"] = trace.entry(event).text.as_str().into();
-        }
-        if !vars.is_empty() {
-            record["vars"] = vars.into();
-        }
-        writeln!(out, "{}", super::json::merged(record, fields.into()))?;
+        vars.retain(|name, value| member(name).is_none_or(|member| member.value != *value));
+        let record = NativeRecord {
+            process: trace.name(event.process),
+            clock: clock(trace, event, |known| trace.entry(known).counter),
+            event: &trace.entry(event).text,
+            vars,
+            fields,
+        };
+        writeln!(out, "{}", serde_json::to_string(&record)?)?;
     }
     Ok(())
 }
@@ -72,8 +83,8 @@ fn is_line_break(character: char) -> bool {
 }
 
 /// JSON on one line, as JavaScript counts lines.
-fn one_line(json: &Json) -> String {
-    json.to_string().replace('\u{2028}', "\\u2028").replace('\u{2029}', "\\u2029")
+fn one_line(json: &impl Serialize) -> io::Result<String> {
+    Ok(serde_json::to_string(json)?.replace('\u{2028}', "\\u2028").replace('\u{2029}', "\\u2029"))
 }
 
 /// A file that ShiViz can upload: counters run from 1 with no gaps. What its groups cannot hold goes in one more.
@@ -98,8 +109,8 @@ pub fn shiviz(traces: &[&Trace], out: &mut dyn Write) -> io::Result<()> {
                 if is_repeated { format!(" #{number}") } else { String::new() }
             )?;
         }
-        let mut initial: Map<_, _> = initial_states(trace)
-            .map(|state| (trace.name(state.process).to_owned(), written(trace, state).vars.into()))
+        let mut initial: IndexMap<_, _> = initial_states(trace)
+            .map(|state| (trace.name(state.process).to_owned(), written(trace, state).vars))
             .collect();
         for event in trace.order.causal_order() {
             let (text, Written { vars, fields }) = (trace.entry(event).text.as_str(), written(trace, event));
@@ -109,9 +120,9 @@ pub fn shiviz(traces: &[&Trace], out: &mut dyn Write) -> io::Result<()> {
                 fields,
                 initial: std::mem::take(&mut initial),
             };
-            let clock = one_line(&clock(trace, event, |known| known.rank.into()));
+            let clock = one_line(&clock(trace, event, |known| known.rank.into()))?;
             let (host, text) = (trace.name(event.process), text.replace(is_line_break, " "));
-            writeln!(out, "host {host}\nclock {clock}\nevent {text}\nmore {}", one_line(&json!(exact)))?;
+            writeln!(out, "host {host}\nclock {clock}\nevent {text}\nmore {}", one_line(&exact)?)?;
         }
     }
     Ok(())

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use arcstr::ArcStr;
 
-use super::{Trace, Types, Value, Write};
+use super::{Nested, Trace, Types, Value, Write};
 
 #[derive(Clone, Debug, Default)]
 pub struct Catalog(BTreeMap<ArcStr, BTreeMap<ArcStr, Types>>);
@@ -80,8 +80,8 @@ impl FromStr for Initial {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE, as in cs=false")?;
-        let value = match serde_json::from_str(value) {
-            Ok(json) if value.starts_with(['[', '{']) => Value::from_json(&json),
+        let value = match Nested::parse(value) {
+            Some(nested) if value.starts_with(['[', '{']) => nested.value,
             _ => Value::from_capture(value.trim()),
         };
         Ok(Self { name: name.trim().to_owned(), value })

@@ -51,10 +51,7 @@ pub fn connect(trace: &mut Trace, timed: bool, warnings: &mut Warnings) -> Resul
 fn ids(trace: &Trace, event: EventId, field: VariableId) -> Vec<ArcStr> {
     let mut ids = match trace.processes[event.process].written(trace.entry(event), field) {
         None | Some(Value::Unset) => Vec::new(),
-        Some(value @ Value::Whole(_)) => match value.to_json() {
-            Json::Array(items) => items.iter().map(|item| Value::from_json(item).spelling()).collect(),
-            _ => vec![value.spelling()],
-        },
+        Some(value) if let Some(items) = value.items() => items.iter().map(Value::spelling).collect(),
         Some(value) => vec![value.spelling()],
     };
     ids.retain(|id| !id.is_empty());

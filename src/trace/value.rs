@@ -1,12 +1,16 @@
 //! The values of variables.
 
 use std::cmp::Ordering;
+use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 use std::hash::{Hash, Hasher};
 use std::ops::{BitAnd, BitOr, BitOrAssign};
+use std::sync::Arc;
 
 use arcstr::ArcStr;
+use num_bigint::BigInt;
 use serde_json::Value as Json;
+use serde_json::value::RawValue;
 
 /// `==` on values is identity. [`Value::compare`] has the predicate language's meaning.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -17,6 +21,8 @@ pub enum Value {
     Int(i64),
     /// An integer above `i64::MAX`, such as a 64-bit id. It compares exactly; arithmetic on it overflows.
     Large(u64),
+    /// An integer that needs more than 64 bits, within the range of floats. Likewise.
+    Huge(Arc<BigInt>),
     /// Always finite.
     Float(f64),
     Text(ArcStr),
@@ -33,6 +39,7 @@ impl Hash for Value {
             Self::Bool(value) => value.hash(state),
             Self::Int(value) => value.hash(state),
             Self::Large(value) => value.hash(state),
+            Self::Huge(value) => value.hash(state),
             // Adding zero turns -0.0 into 0.0, which it equals.
             Self::Float(value) => (value + 0.0).to_bits().hash(state),
             Self::Text(text) | Self::Whole(text) => text.hash(state),
@@ -50,8 +57,39 @@ impl Value {
                 .or(number.as_f64().map(Self::Float))
                 .unwrap_or_default(),
             Json::String(text) => Self::Text(text.into()),
-            Json::Array(_) | Json::Object(_) => Self::Whole(canonical(json).to_string().into()),
+            Json::Array(items) => Self::array(&items.iter().map(Self::from_json).collect::<Vec<_>>()),
+            Json::Object(members) => {
+                Self::object(members.iter().map(|(key, value)| (key.as_str(), Self::from_json(value))))
+            }
         }
+    }
+
+    /// The number that JSON spells so. An integer keeps every digit.
+    pub fn number(json: &str) -> Option<Self> {
+        let rounded = Self::from_json(&Json::Number(json.parse().ok()?));
+        match rounded {
+            Self::Float(value) if value != 0.0 && !json.contains(['.', 'e', 'E']) => {
+                json.parse().ok().map(Self::integer)
+            }
+            exact => Some(exact),
+        }
+    }
+
+    pub fn integer(value: BigInt) -> Self {
+        (i64::try_from(&value).map(Self::Int))
+            .or_else(|_| u64::try_from(&value).map(Self::Large))
+            .unwrap_or_else(|_| Self::Huge(Arc::new(value)))
+    }
+
+    pub fn array(items: &[Self]) -> Self {
+        let items: Vec<_> = items.iter().map(Self::normal).collect();
+        Self::Whole(serde_json::to_string(&items).unwrap_or_default().into())
+    }
+
+    /// Its keys are sorted and `2.0` is written `2`, so that equal objects have equal text.
+    pub fn object<'a>(members: impl Iterator<Item = (&'a str, Self)>) -> Self {
+        let members: BTreeMap<_, _> = members.map(|(key, value)| (key, value.normal())).collect();
+        Self::Whole(serde_json::to_string(&members).unwrap_or_default().into())
     }
 
     /// Text that reads as a JSON number or string, or as true or false in any letter case, has that type.
@@ -64,23 +102,23 @@ impl Value {
         match text.as_bytes().first()? {
             b't' | b'T' if text.eq_ignore_ascii_case("true") => Some(Self::Bool(true)),
             b'f' | b'F' if text.eq_ignore_ascii_case("false") => Some(Self::Bool(false)),
-            b'"' | b'-' | b'0'..=b'9' => {
-                let value = Self::from_json(&serde_json::from_str(text).ok()?);
-                // A float would round an id of 20 digits or more, and make different ids equal.
-                let rounded =
-                    matches!(value, Self::Float(_)) && text.len() > 18 && !text.contains(['.', 'e', 'E']);
-                (!rounded).then_some(value)
+            b'"' => serde_json::from_str::<String>(text).ok().map(|text| Self::Text(text.into())),
+            // In text, more than 64 bits of digits are an id, like its neighbours that have letters too.
+            b'-' | b'0'..=b'9' => {
+                Self::number(text.trim_end()).filter(|value| !matches!(value, Self::Huge(_)))
             }
             _ => None,
         }
     }
 
+    /// An integer of more than 64 bits is rounded. Serialising the value itself keeps its digits.
     pub fn to_json(&self) -> Json {
         match self {
             Self::Unset => Json::Null,
             Self::Bool(value) => (*value).into(),
             Self::Int(value) => (*value).into(),
             Self::Large(value) => (*value).into(),
+            Self::Huge(_) => self.as_f64().into(),
             Self::Float(value) => (*value).into(),
             Self::Text(text) => text.as_str().into(),
             Self::Whole(text) => serde_json::from_str(text).unwrap_or_else(|_| text.as_str().into()),
@@ -115,6 +153,7 @@ impl Value {
         match *self {
             Self::Int(value) => Some(value as f64),
             Self::Large(value) => Some(value as f64),
+            Self::Huge(ref value) => value.to_string().parse().ok(),
             Self::Float(value) => Some(value),
             _ => None,
         }
@@ -128,6 +167,19 @@ impl Value {
         }
     }
 
+    /// The integer that this equals, if any.
+    pub fn as_big_integer(&self) -> Option<BigInt> {
+        match self {
+            Self::Huge(value) => Some(BigInt::clone(value)),
+            Self::Float(value) if value.fract() == 0.0 => format!("{value:.0}").parse().ok(),
+            other => other.as_integer().map(BigInt::from),
+        }
+    }
+
+    pub fn is_number(&self) -> bool {
+        matches!(self, Self::Int(_) | Self::Large(_) | Self::Huge(_) | Self::Float(_))
+    }
+
     /// The order of two values of one type. Integers and floats compare exactly.
     #[inline]
     pub fn compare(&self, other: &Self) -> Option<Ordering> {
@@ -137,9 +189,13 @@ impl Value {
             (Self::Text(left), Self::Text(right)) => Some(left.cmp(right)),
             _ => {
                 let (left, right) = (self.as_f64()?, other.as_f64()?);
-                // Where the floats tie, rounding may hide a difference between whole numbers.
-                let whole = |value: &Self, float: f64| value.as_integer().unwrap_or(float as i128);
-                Some(left.partial_cmp(&right)?.then(whole(self, left).cmp(&whole(other, right))))
+                match left.partial_cmp(&right)? {
+                    // Rounding may hide a difference between whole numbers of this size.
+                    Ordering::Equal if left.abs() >= (1_u64 << 53) as f64 => {
+                        Some(self.as_big_integer().cmp(&other.as_big_integer()))
+                    }
+                    ordering => Some(ordering),
+                }
             }
         }
     }
@@ -147,9 +203,8 @@ impl Value {
     /// One representative of the values that compare equal to this one: `2.0` becomes `2`.
     pub fn normal(&self) -> Self {
         match *self {
-            Self::Float(value) if value.fract() == 0.0 => (i64::try_from(value as i128).map(Self::Int))
-                .or(u64::try_from(value as i128).map(Self::Large))
-                .unwrap_or(Self::Float(value)),
+            Self::Float(value) if value as i32 as f64 == value => Self::Int(value as i64),
+            Self::Float(value) => self.as_big_integer().map_or(Self::Float(value), Self::integer),
             _ => self.clone(),
         }
     }
@@ -158,25 +213,10 @@ impl Value {
         match self {
             Self::Unset => Types::NONE,
             Self::Bool(_) => Types::BOOL,
-            Self::Int(_) | Self::Large(_) | Self::Float(_) => Types::NUMBER,
+            Self::Int(_) | Self::Large(_) | Self::Huge(_) | Self::Float(_) => Types::NUMBER,
             Self::Text(_) => Types::TEXT,
             Self::Whole(_) => Types::WHOLE,
         }
-    }
-}
-
-/// Sorts keys and writes `2.0` as `2`, so that equal values have equal text.
-fn canonical(json: &Json) -> Json {
-    match json {
-        Json::Array(items) => items.iter().map(canonical).collect(),
-        Json::Object(members) => {
-            let mut members: serde_json::Map<_, _> =
-                members.iter().map(|(key, value)| (key.clone(), canonical(value))).collect();
-            members.sort_keys();
-            members.into()
-        }
-        Json::Number(_) => Value::from_json(json).normal().to_json(),
-        _ => json.clone(),
     }
 }
 
@@ -185,6 +225,7 @@ impl Display for Value {
         match self {
             Self::Unset => out.write_str("unset"),
             Self::Whole(text) => out.write_str(text),
+            Self::Huge(value) => value.fmt(out),
             other => other.to_json().fmt(out),
         }
     }
@@ -192,7 +233,17 @@ impl Display for Value {
 
 impl serde::Serialize for Value {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.to_json().serialize(serializer)
+        match self {
+            Self::Unset => serializer.serialize_none(),
+            Self::Bool(value) => value.serialize(serializer),
+            Self::Int(value) => value.serialize(serializer),
+            Self::Large(value) => value.serialize(serializer),
+            Self::Float(value) => value.serialize(serializer),
+            Self::Text(text) => serializer.serialize_str(text),
+            Self::Huge(_) | Self::Whole(_) => RawValue::from_string(self.to_string())
+                .map_err(serde::ser::Error::custom)?
+                .serialize(serializer),
+        }
     }
 }
 

@@ -16,5 +16,6 @@ mod pictures;
 mod support;
 mod temporal;
 mod validation;
+mod values;
 mod verdicts;
 mod watch;
