@@ -24,14 +24,11 @@ impl Judge for Person<'_> {
             counted(suspects.max(2).next_power_of_two().ilog2() as usize, "question")
         );
         page.line(format!("{}  {}", self.trace.cells(event).join("  "), paint(FAINT, format!("({left})"))));
-        page.table(self.trace.state(event).into_iter().map(|write| {
-            let note = if written.contains(write) { "written here" } else { "" };
+        page.table(self.trace.state(event).values().map(|(variable, value)| {
+            let note =
+                if written.iter().any(|write| write.variable == variable) { "written here" } else { "" };
             vec![
-                format!(
-                    "{} = {}",
-                    plain(self.trace.variables.name(write.variable)),
-                    short_value(&write.value)
-                ),
+                format!("{} = {}", plain(self.trace.variables.name(variable)), short_value(value)),
                 paint(FAINT, note),
             ]
         }));
@@ -69,8 +66,8 @@ impl Judge for Script<'_> {
         /// The kernel refuses a longer variable.
         const LONGEST: usize = 30_000;
         let trace = self.trace;
-        let state =
-            trace.state(event).into_iter().map(|write| (trace.variables.name(write.variable), &write.value));
+        let state = trace.state(event);
+        let state = state.values().map(|(variable, value)| (trace.variables.name(variable), value));
         let variables = [
             ("CUTLINE_EVENT", trace.event_name(event)),
             ("CUTLINE_TEXT", trace.entry(event).text.to_string()),

@@ -126,7 +126,13 @@ impl<'a> Draft<'a> {
                 self.fault
                     .get_or_insert(Fault::new(format!("the process is {value}, not a string or an integer")));
             }
-            (Some(Role::Event), _) => self.text = value.spelling(),
+            (Some(Role::Event), _) => {
+                self.text = value.spelling();
+                // Its members are variables, and go when the next object comes.
+                if !members.is_empty() && path != Role::Event.native_name() {
+                    self.part.batch.write_named(path, value.clone());
+                }
+            }
             (role, _) => self.scalar(role, path, value.clone()),
         }
         for (key, member) in members {

@@ -7,7 +7,7 @@ use super::expr::Expr;
 use super::keys::Key;
 use super::syntax::History;
 use crate::budget::Halt;
-use crate::trace::{Process, Rank, Value, VariableId, Variables, Write};
+use crate::trace::{Process, Rank, Sources, Value, Variables, Write};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SlotId(pub usize);
@@ -89,8 +89,8 @@ impl Process {
 pub struct Running<'a> {
     machine: &'a Machine,
     keys: &'a [Key],
-    /// For each slot that holds a variable, its id.
-    variables: Vec<Option<VariableId>>,
+    /// By slot, for those that hold a variable.
+    sources: Vec<Sources>,
     pub values: Vec<Value>,
     /// The event that last set each slot.
     pub set_at: Vec<Rank>,
@@ -102,7 +102,7 @@ impl Machine {
             if let Input::History(history, _) = slot.input { history.initial() } else { Value::Unset }
         };
         let (values, set_at) = (self.slots.iter().map(initial).collect(), vec![0; self.slots.len()]);
-        let mut running = Running { machine: self, keys, variables: Vec::new(), values, set_at };
+        let mut running = Running { machine: self, keys, sources: Vec::new(), values, set_at };
         running.resolve(variables);
         running
     }
@@ -132,9 +132,11 @@ impl Machine {
 impl Running<'_> {
     /// Looks the variables up, again if the table has grown.
     pub fn resolve(&mut self, variables: &Variables) {
-        let id =
-            |slot: &Slot| if let Input::Variable(name) = &slot.input { variables.find(name) } else { None };
-        self.variables = self.machine.slots.iter().map(id).collect();
+        let sources = |slot: &Slot| match &slot.input {
+            Input::Variable(name) => variables.sources(name),
+            _ => Sources::default(),
+        };
+        self.sources = self.machine.slots.iter().map(sources).collect();
     }
 
     /// Returns whether any term may have a new value.
@@ -143,11 +145,7 @@ impl Running<'_> {
         let mut changed = step.rank == 0;
         for (index, slot) in self.machine.slots.iter().enumerate() {
             let value = match &slot.input {
-                Input::Variable(_) => {
-                    let write =
-                        step.writes.iter().rev().find(|write| Some(write.variable) == self.variables[index]);
-                    write.map(|write| write.value.clone())
-                }
+                Input::Variable(_) => self.sources[index].value_after(step.writes).cloned(),
                 Input::Text => Some(Value::Text(step.text.clone())),
                 Input::Ended => (step.is_last || step.rank == 0).then_some(Value::Bool(step.is_last)),
                 Input::History(..) if step.rank == 0 => None,

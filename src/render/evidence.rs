@@ -69,7 +69,10 @@ fn local_rows(trace: &Trace, local: &Local) -> Vec<Vec<String>> {
     let row = |(index, (reading, value)): (usize, (&crate::query::Reading, String))| {
         let state = if index == 0 { trace.styled_name(local.state) } else { String::new() };
         let source = match reading.set_by {
-            event if event.rank > 0 => format!("{} {}", paint(FAINT, "set by"), trace.mention(event)),
+            event if event.rank > 0 => {
+                let verb = if reading.value.is_set() { "set by" } else { "unset by" };
+                format!("{} {}", paint(FAINT, verb), trace.mention(event))
+            }
             _ if reading.value.is_set() => paint(FAINT, "from the start"),
             _ => paint(FAINT, "not written yet"),
         };

@@ -13,6 +13,7 @@ mod nested;
 mod order;
 mod ranks;
 mod skew;
+mod state;
 mod time;
 mod validate;
 mod value;
@@ -26,7 +27,7 @@ pub use builder::{Builder, Rules};
 pub use catalog::{Catalog, Initial};
 pub use fault::{Blemish, Fault, Warnings};
 pub use graph::{Graph, Link, Stretch};
-pub use names::{Names, VariableId, Variables};
+pub use names::{Names, Sources, VariableId, Variables};
 pub use nested::Nested;
 pub use order::{Cut, EventId, Message, Order, Precedence, ProcessId, Rank, Senders, first_failing, within};
 pub use time::{Nanoseconds, TimeUnit, Times};
@@ -138,18 +139,6 @@ impl Trace {
         let names = self.processes.iter().map(|process| process.name.as_str());
         let found = self.order.processes().find(|&process| self.name(process) == name);
         found.ok_or_else(|| unknown_process(name, names))
-    }
-
-    /// The last value of each variable of a process in one state, in order of the variables' ids.
-    pub fn state(&self, state: EventId) -> Vec<&Write> {
-        let process = &self.processes[state.process];
-        let writes =
-            process.entries[..=state.rank as usize].iter().flat_map(|entry| process.writes_of(entry));
-        writes
-            .map(|write| (write.variable, write))
-            .collect::<std::collections::BTreeMap<_, _>>()
-            .into_values()
-            .collect()
     }
 
     /// The first or last event of `process` whose text matches.

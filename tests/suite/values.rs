@@ -35,3 +35,31 @@ fn long_ids_make_no_false_edge() {
         assert_eq!(ask(log, &["order", "a:1", "b:1"]).json()["order"], order);
     }
 }
+
+#[test]
+fn members_go_with_their_object() {
+    let first =
+        r#"{"process":"a","clock":{"a":1},"event":{"id":1},"lock":{"held":true,"by":{"id":5}},"locks":1}"#;
+    for (second, left) in [
+        (r#""lock":null"#, "locks"),
+        (r#""vars":{"lock":3}"#, "lock locks"),
+        (r#""lock":{"held":false}"#, "lock lock.held locks"),
+        (r#""lock.by":{}"#, "lock lock.by lock.held locks"),
+        (r#""event":{"id":2}"#, "event.id lock lock.by lock.by.id lock.held locks"),
+    ] {
+        let log = format!("{first}\n{{\"process\":\"a\",\"clock\":{{\"a\":2}},{second}}}");
+        let names = ["event.id", "lock", "lock.by", "lock.by.id", "lock.held", "locks"];
+        for command in [&["possibly"][..], &["watch", "possibly"]] {
+            let is_left = |name: &&str| {
+                let predicate = format!("a.times(true) == 2 && defined(a.{name})");
+                ask(&log, &[command, &[&predicate]].concat()).verdict()
+            };
+            assert_eq!(names.into_iter().filter(is_left).collect::<Vec<_>>().join(" "), left, "{second}");
+        }
+        let shown = ask(&log, &["why", "a:2", "--test", "echo $CUTLINE_VARS"]).stderr;
+        assert!(shown.contains("lock.by.id"), "{shown}");
+        let log = format!("{log}\n{{\"process\":\"a\",\"clock\":{{\"a\":3}}}}");
+        let shown = ask(&log, &["why", "a:3", "--is-right", "a:1", "--test", "echo $CUTLINE_VARS"]).stderr;
+        assert_eq!(shown.contains("lock.by.id"), left.contains("lock.by.id"), "{shown}");
+    }
+}

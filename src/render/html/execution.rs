@@ -5,7 +5,7 @@
 use foldhash::HashMap;
 use serde_json::{Value as Json, json};
 
-use crate::trace::{EventId, Senders, Stretch, Trace, Value};
+use crate::trace::{EventId, ProcessId, Senders, Stretch, Trace, Value};
 
 /// Numbers the strings of a page, since logs repeat theirs.
 #[derive(Default)]
@@ -56,7 +56,12 @@ pub fn json(trace: &Trace, stretches: &[Stretch]) -> Json {
 
     let (mut strings, mut scratch) = (Strings::default(), Senders::default());
     let (mut messages, mut writes) = (Vec::new(), Vec::new());
+    let start = |process: ProcessId| trace.state(process.at(stretches[process].after));
+    let mut states: Vec<_> = order.processes().map(start).collect();
     for (row, &event) in events.iter().enumerate() {
+        for member in states[event.process].apply(trace.writes(event)) {
+            writes.extend([row, member.index(), strings.value(&Value::Unset)]);
+        }
         let shown = order
             .find_senders(event, &mut scratch)
             .iter()
@@ -72,9 +77,10 @@ pub fn json(trace: &Trace, stretches: &[Stretch]) -> Json {
     let processes: Json = (order.processes())
         .map(|process| {
             let (log, after) = (&trace.processes[process], stretches[process].after);
-            let state = trace.state(process.at(after)).into_iter();
-            let initial: Vec<_> =
-                state.flat_map(|write| [write.variable.index(), strings.value(&write.value)]).collect();
+            let initial: Vec<_> = start(process)
+                .values()
+                .flat_map(|(variable, value)| [variable.index(), strings.value(value)])
+                .collect();
             let counter = log.entries[after as usize].counter.to_string();
             json!({"name": log.name.as_str(), "after": after, "counter": counter, "initial": initial})
         })

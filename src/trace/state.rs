@@ -1,0 +1,50 @@
+//! The variables of one process, followed from record to record.
+
+use std::collections::BTreeMap;
+
+use super::{EventId, Trace, Value, VariableId, Variables, Write};
+
+/// The last value of each variable that has been written.
+pub struct State<'a> {
+    variables: &'a Variables,
+    values: BTreeMap<&'a str, (VariableId, &'a Value)>,
+}
+
+impl<'a> State<'a> {
+    /// Takes the next record. Returns the members that went with an object that it replaced.
+    pub fn apply(&mut self, writes: &'a [Write]) -> Vec<VariableId> {
+        let mut gone = Vec::new();
+        let written = writes.iter().map(|write| self.variables.name(write.variable));
+        for object in written.chain(["event"]) {
+            let prefix = format!("{object}.");
+            let members =
+                self.values.range(prefix.as_str()..).take_while(|(name, _)| name.starts_with(&prefix));
+            for (name, &(member, _)) in members {
+                let value = self.variables.sources(name).value_after(writes);
+                if value == Some(&Value::Unset) && writes.iter().all(|write| write.variable != member) {
+                    gone.push(member);
+                }
+            }
+        }
+        gone.retain(|&member| self.values.remove(self.variables.name(member)).is_some());
+        for write in writes {
+            self.values.insert(self.variables.name(write.variable), (write.variable, &write.value));
+        }
+        gone
+    }
+
+    /// In order of the variables' names.
+    pub fn values(&self) -> impl Iterator<Item = (VariableId, &'a Value)> {
+        self.values.values().copied()
+    }
+}
+
+impl Trace {
+    pub fn state(&self, state: EventId) -> State<'_> {
+        let mut values = State { variables: &self.variables, values: BTreeMap::new() };
+        for rank in 0..=state.rank {
+            values.apply(self.writes(state.process.at(rank)));
+        }
+        values
+    }
+}
