@@ -13,11 +13,14 @@ const STEPS_BETWEEN_CHECKS: u64 = 4096;
 pub struct Limits {
     pub time: Duration,
     pub memory: usize,
+    /// A cap on the thresholds at which one method gives way to the next. Tests lower it, to reach every method on
+    /// logs that are small enough for brute force.
+    pub effort: u64,
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { time: Duration::from_secs(60), memory: 2 << 30 }
+        Self { time: Duration::from_secs(60), memory: 2 << 30, effort: u64::MAX }
     }
 }
 
@@ -66,13 +69,14 @@ impl Progress {
 pub struct Allowance {
     deadline: Option<Instant>,
     memory: usize,
+    effort: u64,
     progress: Progress,
 }
 
 impl Allowance {
     pub fn start(limits: Limits, progress: &Progress) -> Self {
         let deadline = Instant::now().checked_add(limits.time);
-        Self { deadline, memory: limits.memory, progress: progress.clone() }
+        Self { deadline, memory: limits.memory, effort: limits.effort, progress: progress.clone() }
     }
 
     /// The same deadline, with the memory of one among `ways` searches that run at once.
@@ -125,6 +129,11 @@ impl Budget<'_> {
 
     pub fn steps(&self) -> u64 {
         self.steps.get()
+    }
+
+    /// A threshold at which one method gives way to the next. It never changes a verdict.
+    pub fn threshold(&self, usual: u64) -> u64 {
+        usual.min(self.allowance.effort)
     }
 
     pub fn allowance(&self) -> &Allowance {

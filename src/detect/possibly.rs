@@ -10,7 +10,7 @@ use crate::predicate::{Comparison, Formula, Operator};
 use crate::trace::{Cut, Order};
 
 /// `(a || b) && (c || d)` is multiplied out if that gives no more conjunctions than this.
-const MOST_DISTRIBUTED: usize = 64;
+const MOST_DISTRIBUTED: u64 = 64;
 
 /// A box search that is going to succeed soon is much faster than anything else, so each part gets this many
 /// boxes, and one more for each few events, before any gets more.
@@ -53,11 +53,12 @@ impl Detector<'_> {
         if self.forced.is_some() {
             return Ok(Search::GaveUp);
         }
-        if let Some(conjunctions) = distributed(part)? {
+        if let Some(conjunctions) = distributed(part, self.budget.threshold(MOST_DISTRIBUTED) as usize)? {
             return self.possibly_any(conjunctions).map(settled);
         }
         let reduction = self.reduce(&[&part.masked()], &[])?;
-        self.search_boxes(&reduction, FIRST_BOXES + reduction.order.event_count() as u64 / 8)
+        let allowed = self.budget.threshold(FIRST_BOXES + reduction.order.event_count() as u64 / 8);
+        self.search_boxes(&reduction, allowed)
     }
 
     /// Gives up unless a polynomial method settles it.
@@ -174,13 +175,11 @@ fn crossing(order: &Order, sum: &Linear, negative: Cut, positive: Cut) -> Cut {
 }
 
 /// The conjunctions that a small combination of local conditions multiplies out to.
-fn distributed(part: &Formula) -> Result<Option<Vec<Formula>>, Halt> {
+fn distributed(part: &Formula, most: usize) -> Result<Option<Vec<Formula>>, Halt> {
     let factors: Vec<_> =
         part.parts(&Operator::All).iter().map(|factor| factor.parts(&Operator::Any)).collect();
     let count = factors.iter().fold(1_usize, |count, choices| count.saturating_mul(choices.len()));
-    if count > MOST_DISTRIBUTED
-        || factors.iter().copied().flatten().any(|choice| choice.conjuncts().is_none())
-    {
+    if count > most || factors.iter().copied().flatten().any(|choice| choice.conjuncts().is_none()) {
         return Ok(None);
     }
     let product = |mut number: usize| {

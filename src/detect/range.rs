@@ -47,8 +47,11 @@ impl Detector<'_> {
         if matches!(self.forced, None | Some(Method::Boxes)) {
             self.work.used(Method::Boxes);
             let mut boxes = Boxes::new(reduction, expr);
-            let allowed =
-                if linear.is_some() && self.forced.is_none() { BOXES_BEFORE_FLOW } else { u64::MAX };
+            let allowed = if linear.is_some() && self.forced.is_none() {
+                self.budget.threshold(BOXES_BEFORE_FLOW)
+            } else {
+                u64::MAX
+            };
             let maximum = boxes.maximise(best, allowed, self.budget);
             self.work.boxes += boxes.examined;
             match maximum? {

@@ -14,7 +14,7 @@ use crate::predicate::Formula;
 use crate::trace::{Order, ProcessId, Rank};
 
 /// Boxes far apart in a log share nothing, so it is counted in pieces of at most this many states of one process.
-const PIECE_STATES: usize = 2000;
+const PIECE_STATES: u64 = 2000;
 
 /// The states that one process may still be in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -176,7 +176,8 @@ pub fn count(order: &Order, budget: &Budget) -> Result<Tally, Halt> {
 /// Counts one independent group, on every core.
 fn count_group(order: &Order, ceilings: &Ceilings, group: &[Side], budget: &Budget) -> Result<Tally, Halt> {
     let (first, states) = (group[0].process, group[0].high as usize + 1);
-    let piece = states.div_ceil(rayon::current_num_threads()).min(PIECE_STATES);
+    let piece =
+        states.div_ceil(rayon::current_num_threads()).min(budget.threshold(PIECE_STATES).max(1) as usize);
     let allowance = budget.allowance().shared(states.div_ceil(piece));
     let mut whole = Region { low: order.bottom(), high: order.bottom() };
     group.iter().for_each(|side| whole.high[side.process] = side.high);

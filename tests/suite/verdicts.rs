@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use crate::support::generate::{self, Expression};
 use crate::support::oracle::Execution;
-use crate::support::{ask, for_seeds, run};
+use crate::support::{EFFORTS, Output, ask, ask_with_effort, for_seeds, run};
 
 fn small(rng: &mut Rng) -> Execution {
     let (width, events) = (rng.usize(2..=5), rng.usize(8..=26));
@@ -17,12 +17,23 @@ fn with_method<'a>(arguments: &[&'a str], method: &'a str) -> Vec<&'a str> {
     if method.is_empty() { arguments.to_vec() } else { [arguments, &["--method", method]].concat() }
 }
 
+/// The planner's own choice is tried at every effort, and a forced method at one that the log picks.
+fn by_each(log: &str, arguments: &[&str], methods: &[&str]) -> Vec<Output> {
+    let mut outputs = Vec::new();
+    for method in methods {
+        let efforts = if method.is_empty() { &EFFORTS } else { &EFFORTS[log.len() % EFFORTS.len()..][..1] };
+        outputs.extend(
+            efforts.iter().map(|&effort| ask_with_effort(log, &with_method(arguments, method), effort)),
+        );
+    }
+    outputs
+}
+
 fn check_possibly(execution: &Execution, predicate: &Expression<bool>, methods: &[&str]) {
     let (log, expected) =
         (execution.log(), execution.cuts().iter().any(|cut| predicate.holds(execution, cut)));
-    for method in methods {
-        let output = ask(&log, &with_method(&["possibly", &predicate.text], method));
-        assert_eq!(output.verdict(), expected, "{} by {method:?} on\n{log}", predicate.text);
+    for output in by_each(&log, &["possibly", &predicate.text], methods) {
+        assert_eq!(output.verdict(), expected, "{} gave {output:?} on\n{log}", predicate.text);
         let json = output.json();
         if expected {
             assert!(predicate.holds(execution, &execution.cut(&json["cut"])), "{output:?}");
@@ -43,10 +54,9 @@ fn check_definitely(
 ) -> bool {
     let (log, expected) =
         (execution.log(), execution.is_inevitable(|cut| predicate.holds(execution, cut), stops));
-    for method in methods {
-        let mut arguments = with_method(&["definitely", &predicate.text, "--observation"], method);
-        arguments.extend((!stops.is_empty()).then_some("--open-ended"));
-        let output = ask(&log, &arguments);
+    let mut arguments = vec!["definitely", &predicate.text, "--observation"];
+    arguments.extend((!stops.is_empty()).then_some("--open-ended"));
+    for output in by_each(&log, &arguments, methods) {
         assert_eq!(output.verdict(), expected, "{arguments:?} on\n{log}");
         if !expected {
             let path = execution.replay(&output.json()["observation"]);
@@ -172,7 +182,9 @@ fn cuts_are_counted_and_listed() {
         let execution = small(rng);
         let (log, mut cuts, predicate) =
             (execution.log(), execution.cuts(), generate::predicate(rng, execution.width(), 1));
-        assert_eq!(ask(&log, &["lattice"]).json()["cuts"], cuts.len().to_string());
+        for output in by_each(&log, &["lattice"], &[""]) {
+            assert_eq!(output.json()["cuts"], cuts.len().to_string());
+        }
         cuts.retain(|cut| predicate.holds(&execution, cut));
         assert_eq!(
             ask(&log, &["lattice", "--where", &predicate.text]).json()["cuts"],
@@ -208,13 +220,14 @@ fn a_range_has_the_extreme_values_and_their_cuts() {
             generate::number(rng, execution.width(), 2)
         };
         let values: Vec<_> = execution.cuts().iter().filter_map(|cut| number.at(&execution, cut)).collect();
-        for method in ["", "boxes", if is_linear { "min-cut" } else { "enumerate" }] {
-            let json = ask(execution.log(), &with_method(&["range", &number.text], method)).json();
+        let methods = ["", "boxes", if is_linear { "min-cut" } else { "enumerate" }];
+        for output in by_each(&execution.log(), &["range", &number.text], &methods) {
+            let json = output.json();
             for (end, expected) in [
                 ("min", values.iter().copied().reduce(f64::min)),
                 ("max", values.iter().copied().reduce(f64::max)),
             ] {
-                assert_eq!(json[end]["value"].as_f64(), expected, "{} by {method:?}", number.text);
+                assert_eq!(json[end]["value"].as_f64(), expected, "{} gave {json}", number.text);
                 assert!(
                     expected.is_none()
                         || number.at(&execution, &execution.cut(&json[end]["cut"])) == expected

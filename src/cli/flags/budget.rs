@@ -23,8 +23,13 @@ pub struct BudgetFlags {
 
 impl BudgetFlags {
     pub fn settings(&self, console: &Console, method: Option<Method>) -> Settings {
+        let effort = std::env::var("CUTLINE_EFFORT").ok().and_then(|cap| cap.parse().ok());
         Settings {
-            limits: Limits { time: self.timeout, memory: self.max_memory },
+            limits: Limits {
+                time: self.timeout,
+                memory: self.max_memory,
+                effort: effort.unwrap_or(u64::MAX),
+            },
             progress: console.progress.clone(),
             method,
             relations: None,

@@ -65,7 +65,8 @@ fn exhaustively(terrain: &mut Terrain) -> Result<Outcome, Halt> {
 }
 
 fn in_rounds(terrain: &mut Terrain) -> Result<Outcome, Halt> {
-    let (mut effort, mut guide, mut examined) = (FIRST_EFFORT, Vec::new(), 0);
+    let (mut effort, mut guide, mut examined) =
+        (terrain.budget.threshold(FIRST_EFFORT).max(1), Vec::new(), 0);
     loop {
         let mut troubles = match walk::walk(terrain, &mut guide, effort)? {
             walk::Walked::Settled(outcome) => return Ok(outcome),

@@ -9,7 +9,7 @@ use crate::lattice::{Boxes, Reduction, Region, Search};
 use crate::trace::{Cut, Order, ProcessId, Rank};
 
 /// In a region with no more events than this, a minimum cut is faster than boxes.
-const SMALL_REGION: usize = 2000;
+const SMALL_REGION: u64 = 2000;
 
 pub struct Terrain<'a> {
     pub reduction: &'a Reduction<'a>,
@@ -129,12 +129,19 @@ impl<'a> Terrain<'a> {
 
     /// A cut of `region` where the predicate does not hold.
     pub fn escape(&mut self, region: Region, effort: u64) -> Result<Search<Cut>, Halt> {
-        let is_small = region.high.level() - region.low.level() <= SMALL_REGION;
+        let small = self.budget.threshold(SMALL_REGION);
+        let is_small = (region.high.level() - region.low.level()) as u64 <= small;
         let Some(inverted) = &self.inverted_sum else {
-            return self.boxes.find(&self.order, region, false, 200 + effort / 4096, self.budget);
+            return self.boxes.find(
+                &self.order,
+                region,
+                false,
+                self.budget.threshold(200) + effort / 4096,
+                self.budget,
+            );
         };
         if !is_small {
-            match self.boxes.find(&self.order, region.clone(), false, SMALL_REGION as u64, self.budget)? {
+            match self.boxes.find(&self.order, region.clone(), false, small, self.budget)? {
                 Search::GaveUp => {}
                 settled => return Ok(settled),
             }

@@ -56,6 +56,7 @@ pub fn command(folder: &Path, arguments: &[&str]) -> Command {
         .args(arguments)
         .env_remove("CLICOLOR_FORCE")
         .env_remove("NO_COLOR")
+        .env_remove("CUTLINE_EFFORT")
         .env("COLUMNS", "100");
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     command
@@ -86,6 +87,16 @@ pub fn run(arguments: &[&str]) -> Output {
 pub fn ask(log: impl AsRef<[u8]>, arguments: &[&str]) -> Output {
     finish(command(Path::new("fixtures"), &[arguments, &["--json", "-"]].concat()), log)
 }
+
+/// As [`ask`], with the planners' thresholds capped.
+pub fn ask_with_effort(log: impl AsRef<[u8]>, arguments: &[&str], effort: u64) -> Output {
+    let mut command = command(Path::new("fixtures"), &[arguments, &["--json", "-"]].concat());
+    command.env("CUTLINE_EFFORT", effort.to_string());
+    finish(command, log)
+}
+
+/// Caps that put a small log on either side of each threshold.
+pub const EFFORTS: [u64; 5] = [0, 2, 30, 2000, u64::MAX];
 
 pub fn fixture(path: &str) -> String {
     std::fs::read_to_string(Path::new("fixtures").join(path)).unwrap()
