@@ -126,7 +126,9 @@ impl Constraint {
             match part {
                 Expr::Leaf(cell) => sum.exclude(cell.lane, &reduction.tables[cell.table]),
                 Expr::Apply(Operator::Compare(comparison), sides)
-                    if found.is_none() && *comparison != Comparison::NotEqual =>
+                    if found.is_none()
+                        && *comparison != Comparison::NotEqual
+                        && !compares_others(sides, reduction) =>
                 {
                     let factor = if comparison.wants_greater() { 1 } else { -1 };
                     let mut is_strict = matches!(comparison, Comparison::Less | Comparison::Greater);
@@ -149,4 +151,13 @@ impl Constraint {
         }
         Some(Self { sum, exact: found == Some(Comparison::Equal) })
     }
+}
+
+/// Whether both sides can be something other than a number. Arithmetic makes such a value unset, and so does ordering
+/// it against a number, but two strings or two booleans do compare.
+fn compares_others(sides: &[Expr<Cell>], reduction: &Reduction) -> bool {
+    let is_other = |value: &Value| value.is_set() && !value.is_number();
+    sides
+        .iter()
+        .all(|side| matches!(side, Expr::Leaf(cell) if reduction.tables[cell.table].iter().any(is_other)))
 }
