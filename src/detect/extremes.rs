@@ -3,13 +3,15 @@
 
 use crate::budget::Halt;
 use crate::predicate::{Formula, Operator, Sign};
+use crate::trace::Value;
 
 const MOST_ALTERNATIVES: usize = 100_000;
 
 /// Numbers of which `number` is always the greatest, and that are unset exactly where it is.
 pub fn alternatives(number: &Formula) -> Result<Vec<Formula>, Halt> {
     let mut operands = Vec::new();
-    let Some(plain) = expand(number, true, &mut operands).filter(|plain| plain.len() > 1) else {
+    let Some(plain) = expand(number, true, &mut operands).filter(|plain| plain.len() > 1 && is_exact(number))
+    else {
         return Ok(vec![number.clone()]);
     };
     // Each of these is 0, or unset where its operand is no number. Most are constant, and drop out.
@@ -26,6 +28,19 @@ pub fn alternatives(number: &Formula) -> Result<Vec<Formula>, Halt> {
         .localised(&[])
     };
     plain.into_iter().map(guarded).collect()
+}
+
+/// Whether sums of its values can be rearranged. Near the ends of the integers that could overflow, and a float
+/// beside a large integer would round it.
+fn is_exact(number: &Formula) -> bool {
+    let mut values: Vec<_> = number.constants();
+    let mut terms = number.leaves();
+    terms.sort_by_key(|term| term.identity());
+    terms.dedup_by_key(|term| term.identity());
+    values.extend(terms.iter().flat_map(|term| &term.column.values));
+    let has_float = values.iter().any(|value| matches!(value, Value::Float(_)));
+    let limit = 2_f64.powi(if has_float { 50 } else { 62 });
+    values.iter().all(|value| value.as_f64().is_none_or(|number| number.abs() < limit))
 }
 
 /// Numbers of which `number` is the greatest, or the least. `dropped` gets the parts that some of them omit.
@@ -45,7 +60,7 @@ fn expand<'a>(number: &'a Formula, greatest: bool, dropped: &mut Vec<&'a Formula
         Operator::Abs if greatest => {
             [expand(&operands[0], true, dropped)?, negated(expand(&operands[0], false, dropped)?)].concat()
         }
-        Operator::Negate => negated(expand(&operands[0], !greatest, dropped)?),
+        Operator::Negate | Operator::Opposite => negated(expand(&operands[0], !greatest, dropped)?),
         Operator::Arithmetic(signs) if signs.iter().all(|sign| matches!(sign, Sign::Plus | Sign::Minus)) => {
             let mut sums = vec![Vec::new()];
             for (&sign, operand) in [Sign::Plus].iter().chain(&signs[..]).zip(operands) {

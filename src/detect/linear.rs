@@ -59,7 +59,9 @@ impl Linear {
                 }
                 magnitude
             }
-            Expr::Apply(Operator::Negate, operands) => self.add(&operands[0], -factor, reduction)?,
+            Expr::Apply(Operator::Negate | Operator::Opposite, operands) => {
+                self.add(&operands[0], -factor, reduction)?
+            }
             Expr::Apply(Operator::Arithmetic(signs), operands) => match (&signs[..], &operands[..]) {
                 (
                     [Sign::Times],

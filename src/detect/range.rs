@@ -21,7 +21,7 @@ pub struct Extreme {
 impl Detector<'_> {
     /// `None` if the number is unset in every cut.
     pub fn least(&mut self, number: &Formula) -> Result<Option<Extreme>, Halt> {
-        let cut = self.greatest(&number.clone().under(Operator::Negate))?.map(|extreme| extreme.cut);
+        let cut = self.greatest(&number.clone().under(Operator::Opposite))?.map(|extreme| extreme.cut);
         cut.map(|cut| Ok(Extreme { value: number.value_at(&cut)?, cut })).transpose()
     }
 

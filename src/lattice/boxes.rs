@@ -99,17 +99,9 @@ impl Surveyor<Cell> for Survey<'_> {
     }
 }
 
-fn constants<'a>(expr: &'a Expr<Cell>, found: &mut Vec<&'a Value>) {
-    if let Expr::Const(value) = expr {
-        found.push(value);
-    }
-    expr.operands().iter().for_each(|operand| constants(operand, found));
-}
-
 impl<'a> Boxes<'a> {
     pub fn new(reduction: &'a Reduction<'a>, expr: &'a Expr<Cell>) -> Self {
-        let mut literals = Vec::new();
-        constants(expr, &mut literals);
+        let literals = expr.constants();
         let text = |value: &'a Value| {
             if let Value::Text(text) | Value::Whole(text) = value { Some(text.as_str()) } else { None }
         };

@@ -261,7 +261,7 @@ fn operator_bounds<Leaf>(
         Operator::Fails => first.is_among(!TRUE),
         Operator::Defined => first.is_among(SET),
         Operator::Tally => Bounds { kinds: INTEGER | first.kinds & OVERFLOW, ..first.is_among(TRUE) },
-        Operator::Negate => first.numeric(first, || [-first.high, -first.low]),
+        Operator::Negate | Operator::Opposite => first.numeric(first, || [-first.high, -first.low]),
         Operator::Abs => first.numeric(first, || [first.low.max(-first.high).max(0.0), first.magnitude()]),
         Operator::Matches(_) | Operator::Capture(_) => {
             Bounds { kinds: UNSET | SET, low: f64::MIN, high: f64::MAX }

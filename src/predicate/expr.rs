@@ -28,6 +28,8 @@ pub enum Operator {
     Tally,
     Defined,
     Negate,
+    /// As `Negate`, but it cannot overflow. The least of a number is the greatest of this.
+    Opposite,
     Abs,
     All,
     Any,
@@ -208,10 +210,14 @@ impl Operator {
             Self::Fails => Value::Bool(!operand(0)?.is_true()),
             Self::Tally => Value::Int(operand(0)?.is_true().into()),
             Self::Defined => Value::Bool(operand(0)?.is_set()),
-            Self::Not | Self::Negate | Self::Abs | Self::Matches(_) | Self::Capture(_) => {
+            Self::Not | Self::Negate | Self::Opposite | Self::Abs | Self::Matches(_) | Self::Capture(_) => {
                 match (self, operand(0)?) {
                     (Self::Not, Value::Bool(value)) => Value::Bool(!value),
-                    (Self::Negate, Value::Float(value)) => Value::Float(-value),
+                    (Self::Negate | Self::Opposite, Value::Float(value)) => Value::Float(-value),
+                    (Self::Opposite, Value::Int(whole)) if whole != i64::MIN => Value::Int(-whole),
+                    (Self::Opposite, whole) => {
+                        exact(&whole).map_or(Value::Unset, |whole| Value::integer(-whole))
+                    }
                     (Self::Abs, Value::Float(value)) => Value::Float(value.abs()),
                     (Self::Abs, Value::Int(whole @ 0..)) => Value::Int(whole),
                     (Self::Negate, whole) => Sign::Minus.apply(&Value::Int(0), &whole)?,
@@ -309,6 +315,13 @@ impl<Leaf> Expr<Leaf> {
         let mut leaves = Vec::new();
         self.each_leaf(&mut |leaf| leaves.push(leaf));
         leaves
+    }
+
+    pub fn constants(&self) -> Vec<&Value> {
+        match self {
+            Self::Const(value) => vec![value],
+            other => other.operands().iter().flat_map(Self::constants).collect(),
+        }
     }
 
     pub fn size(&self) -> usize {

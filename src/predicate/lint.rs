@@ -119,6 +119,7 @@ impl<'a> Linter<'a> {
                 }
                 Operator::Tally => all(operands, Types::BOOL, Types::NUMBER),
                 Operator::Negate
+                | Operator::Opposite
                 | Operator::Abs
                 | Operator::Min
                 | Operator::Max
