@@ -2,6 +2,7 @@
 
 pub mod generate;
 pub mod oracle;
+pub mod typed;
 
 use std::io::Write;
 use std::path::Path;
