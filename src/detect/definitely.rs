@@ -60,6 +60,9 @@ impl Detector<'_> {
         if ending.stops().iter().any(|&process| order.last_rank(process) == 0) {
             return Ok(Avoidable(Schedule { goals: Vec::new(), stops: true }));
         }
+        if self.forced == Some(Method::Enumerate) {
+            return self.definitely_by_enumeration(formula, ending.stops());
+        }
         // Overlapping intervals say more than the last cut does, and cost little.
         let is_conjunction = formula.conjuncts().is_some();
         if ending.stops().is_empty()

@@ -5,6 +5,7 @@ mod composite;
 mod conjunction;
 mod decisive;
 mod definitely;
+mod enumerate;
 mod extremes;
 mod flow;
 mod linear;
@@ -46,7 +47,7 @@ pub enum Method {
     Intervals,
     /// Search the product of the lattice and the formula's automaton (ltl)
     Automaton,
-    /// Visit every cut of the reduced lattice
+    /// Visit every cut of the reduced lattice, with no pruning
     Enumerate,
 }
 

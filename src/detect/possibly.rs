@@ -1,11 +1,9 @@
 //! The planner for Possibly. It distributes over `||`, so each disjunct gets the cheapest method that fits.
 
-use std::ops::ControlFlow;
-
 use super::linear::{Constraint, Linear, is_set};
 use super::{Detector, Method, conjunction, extremes, flow};
 use crate::budget::Halt;
-use crate::lattice::{Boxes, Reduction, Region, Search, each_cut};
+use crate::lattice::{Boxes, Reduction, Region, Search};
 use crate::predicate::{Comparison, Formula, Operator};
 use crate::trace::{Cut, Order};
 
@@ -20,7 +18,8 @@ impl Detector<'_> {
     /// A cut where `formula` holds.
     pub fn possibly(&mut self, formula: &Formula) -> Result<Option<Cut>, Halt> {
         let parts = match self.forced {
-            Some(Method::Boxes | Method::Enumerate) => std::slice::from_ref(formula),
+            Some(Method::Enumerate) => return self.possibly_by_enumeration(formula),
+            Some(Method::Boxes) => std::slice::from_ref(formula),
             _ => formula.parts(&Operator::Any),
         };
         self.work.parts += parts.len();
@@ -79,7 +78,6 @@ impl Detector<'_> {
         let reduction = self.reduce(&[&part.masked()], &[])?;
         let constraint = Constraint::of(&reduction.exprs[0], &reduction);
         let by_flow = match (self.forced, constraint) {
-            (Some(Method::Enumerate), _) => return self.enumerate(&reduction),
             (None | Some(Method::MinCut), Some(constraint)) => self.satisfy(&reduction, &constraint)?,
             _ => Search::GaveUp,
         };
@@ -114,17 +112,6 @@ impl Detector<'_> {
             Search::Found(cut) => Search::Found(reduction.full_cut(&cut)),
             other => other,
         })
-    }
-
-    fn enumerate(&mut self, reduction: &Reduction) -> Result<Option<Cut>, Halt> {
-        self.work.used(Method::Enumerate);
-        let visit = |cut: &Cut| {
-            self.work.cuts_visited += 1;
-            let holds = reduction.evaluate(&reduction.exprs[0], cut)?.is_true();
-            Ok(if holds { ControlFlow::Break(reduction.full_cut(cut)) } else { ControlFlow::Continue(()) })
-        };
-        each_cut(&reduction.order, &Region::whole(&reduction.order), self.budget, visit)
-            .map(ControlFlow::break_value)
     }
 
     pub(super) fn heaviest(&mut self, order: &Order, sum: &Linear) -> Result<Cut, Halt> {

@@ -140,35 +140,21 @@ fn any_sum_is_exact_at_the_greatest_bound_that_it_must_reach() {
 }
 
 #[test]
-fn local_proofs_agree_with_exhaustive_search_on_long_logs() {
+fn local_proofs_agree_with_enumeration_on_long_logs() {
     let mut proofs = HashSet::new();
     for_seeds(6, |rng| {
-        let log = run(&[
-            "simulate",
-            "walk",
-            "--processes",
-            "5",
-            "--events",
-            "1500",
-            "--seed",
-            &rng.u32(..).to_string(),
-        ])
-        .stdout;
-        for number in ["sum(p: p.x)", "(p0.x * p1.x + p2.x * p3.x) / 4 + p4.x"] {
-            for bound in 23.. {
-                let predicate = format!("{number} >= {bound}");
-                let by = |method| ask(&log, &["definitely", &predicate, "--method", method]);
-                let local = by("local-proof");
-                proofs.insert(local.json()["proof"].to_string());
-                if !local.verdict() {
-                    assert!(!by("reachability").verdict(), "{predicate}");
-                    let easier = format!("{number} >= {}", bound - 1);
-                    assert!(
-                        bound == 23
-                            || ask(&log, &["definitely", &easier, "--method", "reachability"]).verdict(),
-                        "{easier}"
-                    );
-                    break;
+        let seed = rng.u32(..).to_string();
+        let log = run(&["simulate", "walk", "--processes", "4", "--events", "600", "--seed", &seed]).stdout;
+        for number in ["sum(p: p.x)", "(p0.x * p1.x + p2.x * p3.x) / 4"] {
+            let at_least = |bound| format!("{number} >= {bound}");
+            let is_inevitable = |bound: &i32| {
+                ask(&log, &["definitely", &at_least(*bound), "--method", "enumerate"]).verdict()
+            };
+            let least_avoidable = (0..45).collect::<Vec<_>>().partition_point(is_inevitable) as i32;
+            for (bound, expected) in [(least_avoidable - 1, true), (least_avoidable, false)] {
+                for output in by_each(&log, &["definitely", &at_least(bound)], &["", "reachability"]) {
+                    assert_eq!(output.verdict(), expected, "{} with seed {seed}", at_least(bound));
+                    proofs.insert(output.json()["proof"].to_string());
                 }
             }
         }

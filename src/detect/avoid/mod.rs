@@ -29,17 +29,16 @@ pub fn search(
     stops: &[ProcessId],
 ) -> Result<Inevitability, Halt> {
     let method = detector.forced.unwrap_or(Method::LocalProof);
-    let mut terrain =
-        Terrain::new(reduction, stops, detector.budget, &mut detector.work, method != Method::Enumerate);
+    let mut terrain = Terrain::new(reduction, stops, detector.budget, &mut detector.work);
     let outcome = match method {
         Method::LocalProof => in_rounds(&mut terrain),
-        Method::Reachability | Method::Enumerate => exhaustively(&mut terrain),
+        Method::Reachability => exhaustively(&mut terrain),
         _ => Err(Halt::Unsuited),
     };
     terrain.work.boxes += terrain.boxes.examined;
     let is_local = matches!(outcome, Ok(Err(Proof::Passage(_) | Proof::Blocked(_))))
         || terrain.work.orderings_learnt > 0;
-    detector.work.used(if is_local || method == Method::Enumerate { method } else { Method::Reachability });
+    detector.work.used(if is_local { method } else { Method::Reachability });
     Ok(match outcome? {
         Ok(path) => Inevitability::Avoidable(Schedule {
             goals: reduction.full_events(&path),

@@ -38,7 +38,6 @@ impl<'a> Terrain<'a> {
         stops: &[ProcessId],
         budget: &'a Budget<'a>,
         work: &'a mut Work,
-        prunes: bool,
     ) -> Self {
         let (expr, order) = (&reduction.exprs[0], reduction.order.clone());
         let mut boxes = Boxes::new(reduction, expr);
@@ -46,9 +45,6 @@ impl<'a> Terrain<'a> {
             .filter(|constraint| !constraint.exact)
             .map(|constraint| constraint.sum);
         let harmless = match &sum {
-            _ if !prunes => {
-                order.processes().map(|lane| vec![false; order.last_rank(lane) as usize]).collect()
-            }
             Some(sum) => sum
                 .weights
                 .iter()
@@ -65,7 +61,7 @@ impl<'a> Terrain<'a> {
         }
         let height_cost = if sum.is_some() { order.width() } else { 4 * expr.size() };
         let inverted_sum = sum.as_ref().map(Linear::inverted);
-        let weights = sum.iter().filter(|_| prunes).flat_map(|sum| &sum.weights);
+        let weights = sum.iter().flat_map(|sum| &sum.weights);
         let hills = weights.map(|weights| hills(weights)).collect();
         Self {
             hills,
