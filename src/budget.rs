@@ -31,6 +31,8 @@ pub enum Halt {
     Overflow,
     /// The method that the user forced cannot answer this question.
     Unsuited,
+    /// A search returned evidence that plain evaluation refutes.
+    Unsound,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]

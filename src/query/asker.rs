@@ -16,6 +16,8 @@ pub struct Asker<'a, 'b> {
     pub case: &'a Case<'a>,
     pub detector: &'a mut Detector<'b>,
     pub detail: Detail,
+    /// Whether an observation is printed whole, even if no other evidence is.
+    pub shows_observation: bool,
 }
 
 impl Asker<'_, '_> {
@@ -34,8 +36,10 @@ impl Asker<'_, '_> {
             (Question::Range(_), Bound::Expr(expr)) => {
                 let number = case.formula(expr)?;
                 let ends = self.detector.least(&number)?.zip(self.detector.greatest(&number)?);
-                let show =
-                    |Extreme { value, cut }| self.snapshot(expr, &cut).map(|snapshot| (value, *snapshot));
+                let show = |Extreme { value, cut }| {
+                    case.recheck_cut(&cut)?;
+                    self.snapshot(expr, &cut).map(|snapshot| (value, *snapshot))
+                };
                 Outcome::Range(
                     ends.map(|(least, greatest)| Ok(Box::new([show(least)?, show(greatest)?])))
                         .transpose()?,
@@ -67,6 +71,11 @@ impl Asker<'_, '_> {
         self.detail >= Detail::Evidence
     }
 
+    /// An observation takes as long to check as to print, which is too long for each of many keys.
+    fn shown_schedule<'a>(&self, evidence: &'a Evidence) -> Option<&'a Schedule> {
+        evidence.schedule().filter(|_| self.wants_evidence() || self.shows_observation)
+    }
+
     fn snapshot(&self, expr: &Expr<TermId>, cut: &Cut) -> Result<Box<Snapshot>, Halt> {
         if self.wants_evidence() { self.case.snapshot(expr, cut) } else { Ok(Snapshot::bare(cut.clone())) }
             .map(Box::new)
@@ -74,14 +83,14 @@ impl Asker<'_, '_> {
 
     fn ltl(&mut self, claim: &Claim<Atom>) -> Result<Outcome, Halt> {
         let (case, order) = (self.case, self.detector.order);
-        let claim = claim.try_map(&|atom| {
+        let propositions = claim.try_map(&|atom| {
             Ok(Proposition {
                 holds: case.condition(&atom.holds)?,
                 fails: case.condition(&atom.fails)?,
                 sources: vec![&atom.fails],
             })
         })?;
-        let evidence = match temporal::check(self.detector, claim)? {
+        let evidence = match temporal::check(self.detector, propositions)? {
             None => return Ok(Outcome::Verdict(true, Evidence::Satisfied)),
             Some(Counterexample::Course(schedule, turns)) => Evidence::Course(schedule, turns),
             Some(Counterexample::Avoidance(schedule, now)) => self.avoidance(&now.holds, schedule),
@@ -91,6 +100,9 @@ impl Asker<'_, '_> {
                 Evidence::Violation(Schedule::through(goals), self.snapshot(&read, &cut)?)
             }
         };
+        if let Some(schedule) = self.shown_schedule(&evidence) {
+            case.recheck_counterexample(claim, schedule, self.detector.budget)?;
+        }
         Ok(Outcome::Verdict(false, evidence))
     }
 
@@ -109,6 +121,7 @@ impl Asker<'_, '_> {
         // The initial cut is the plainest witness there is, and usually a sign of a missing condition.
         let initially = self.detector.forced.is_none() && formula.holds_at(&order.bottom())?;
         if let Some(cut) = if initially { Some(order.bottom()) } else { self.detector.possibly(&formula)? } {
+            self.case.recheck_witness(expr, &cut)?;
             return Ok(Outcome::Verdict(true, Evidence::Witness(self.snapshot(expr, &cut)?)));
         }
         if self.detail < Detail::NearMiss {
@@ -148,13 +161,18 @@ impl Asker<'_, '_> {
                         Proof::Passage(state) => Some(order.past(*state)),
                         Proof::Blocked(_) | Proof::Exhausted => None,
                     };
+                    cut.iter().try_for_each(|cut| self.case.recheck_witness(expr, cut))?;
                     Outcome::Verdict(
                         true,
                         Evidence::Inevitable(proof, cut.map(|cut| self.snapshot(expr, &cut)).transpose()?),
                     )
                 }
                 Inevitability::Avoidable(schedule) => {
-                    Outcome::Verdict(false, self.avoidance(&formula, schedule))
+                    let evidence = self.avoidance(&formula, schedule);
+                    if let Some(schedule) = self.shown_schedule(&evidence) {
+                        self.case.recheck_avoidance(expr, schedule, &read, self.detector.budget)?;
+                    }
+                    Outcome::Verdict(false, evidence)
                 }
             },
         )

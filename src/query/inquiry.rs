@@ -122,6 +122,10 @@ impl From<Halt> for Problem {
                 .help("integers have 64 bits; multiply by 1.0 first to compute in floating point"),
             Halt::Unsuited => Self::new("the method that --method names cannot answer this question")
                 .help("leave it out, and --explain tells which method fits"),
+            Halt::Unsound => Self::new(
+                "the evidence that was found does not check out, so there is no verdict",
+            )
+            .help("this is a fault in cutline; please report it with the log, and try --method enumerate"),
             Halt::Spent(_) => Self::new("the budget ran out").help("raise --timeout or --max-memory"),
         }
     }

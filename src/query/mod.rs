@@ -6,6 +6,7 @@ mod fine_grain;
 mod inquiry;
 mod intervals;
 mod question;
+mod recheck;
 mod snapshot;
 mod steps;
 mod summary;

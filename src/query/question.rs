@@ -44,6 +44,8 @@ pub struct Settings {
     pub method: Option<Method>,
     /// Also relate the intervals that witness a verdict, in this model of time.
     pub relations: Option<TimeModel>,
+    /// Whole observations will be printed.
+    pub observation: bool,
 }
 
 /// Among many answers, the dearer kinds of evidence are gathered only for those that are shown.
@@ -181,8 +183,13 @@ impl Question {
             if detail >= Detail::Evidence {
                 unset = case.unset_at_first();
             }
-            let outcome =
-                Asker { case: &case, detector: &mut detector, detail }.decide(self, &cases.bound)?;
+            let outcome = Asker {
+                case: &case,
+                detector: &mut detector,
+                detail,
+                shows_observation: settings.observation,
+            }
+            .decide(self, &cases.bound)?;
             if let (Some(time), Bound::Expr(expr), Outcome::Verdict(true, evidence)) =
                 (settings.relations, &cases.bound, &outcome)
             {

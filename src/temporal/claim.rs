@@ -97,6 +97,13 @@ impl<Now> Claim<Now> {
         }
     }
 
+    pub fn predicates(&self) -> Vec<&Now> {
+        match self {
+            Self::Now(now) => vec![now],
+            other => other.children().iter().flat_map(Self::predicates).collect(),
+        }
+    }
+
     pub fn text(&self) -> Option<&ArcStr> {
         match self {
             Self::Now(_) | Self::All(_) | Self::Any(_) => None,

@@ -72,8 +72,11 @@ impl Asking {
         console: &mut Console,
     ) -> anyhow::Result<Status> {
         let inquiry = self.keys.inquire(run, &question.predicates(), console)?;
-        let settings =
-            Settings { relations: wishes.relations, ..self.budget.settings(console, wishes.method) };
+        let settings = Settings {
+            relations: wishes.relations,
+            observation: wishes.observation,
+            ..self.budget.settings(console, wishes.method)
+        };
         let answers = console.busy("Searching", || question.ask(&inquiry, &settings));
         let errors =
             answers.iter().flat_map(|answers| &answers.list).filter_map(|answer| match &answer.outcome {

@@ -32,7 +32,7 @@ impl BudgetFlags {
             },
             progress: console.progress.clone(),
             method,
-            relations: None,
+            ..Settings::default()
         }
     }
 }

@@ -1,0 +1,184 @@
+//! Checks evidence by plain evaluation before it is shown, so that a fault in a search is an error and not a verdict.
+//!
+//! Nothing here uses a reduction, bounds or a linear form: only the clocks, and the values of the terms.
+
+use super::Case;
+use crate::budget::{Budget, Halt};
+use crate::detect::Schedule;
+use crate::predicate::{Expr, Operator, TermId, Terms};
+use crate::temporal::{Atom, Claim};
+use crate::trace::{Cut, EventId, ProcessId, Value, within};
+
+fn ensure(is_sound: bool) -> Result<(), Halt> {
+    if is_sound { Ok(()) } else { Err(Halt::Unsound) }
+}
+
+/// Takes the events of an observation, and keeps the truth of some conditions up to date.
+struct Walk<'a> {
+    case: &'a Case<'a>,
+    budget: &'a Budget<'a>,
+    conditions: &'a [&'a Expr<TermId>],
+    /// By process: the positions of the conditions that read it, and their total size.
+    readers: Vec<(Vec<usize>, usize)>,
+    cut: Cut,
+    /// By process and term: the current run of its column.
+    runs: Vec<Vec<usize>>,
+    truths: Vec<bool>,
+}
+
+impl<'a> Walk<'a> {
+    fn start(case: &'a Case, conditions: &'a [&'a Expr<TermId>], budget: &'a Budget) -> Result<Self, Halt> {
+        let order = &case.trace.order;
+        let mut readers = vec![(Vec::new(), 0); order.width()];
+        for (position, condition) in conditions.iter().enumerate() {
+            let size = condition.size();
+            for process in condition.processes() {
+                readers[process].0.push(position);
+                readers[process].1 += size;
+            }
+        }
+        let runs = case.machines.iter().map(|machine| vec![0; machine.terms.len()]).collect();
+        let mut walk =
+            Self { case, budget, conditions, readers, cut: order.bottom(), runs, truths: Vec::new() };
+        walk.truths = conditions.iter().map(|condition| walk.holds(condition)).collect::<Result<_, _>>()?;
+        Ok(walk)
+    }
+
+    fn holds(&self, condition: &Expr<TermId>) -> Result<bool, Halt> {
+        let value =
+            |&term: &TermId| self.case.column(term).values[self.runs[term.process][term.index]].clone();
+        condition.evaluate(self.case.keys, &value).map(|value| value.is_true())
+    }
+
+    /// Returns whether any condition changed.
+    fn step(&mut self, event: EventId) -> Result<bool, Halt> {
+        let process = event.process;
+        ensure(event.rank == self.cut[process] + 1 && self.case.trace.order.can_step(&self.cut, process))?;
+        self.cut[process] = event.rank;
+        let mut is_fresh = false;
+        for (index, run) in self.runs[process].iter_mut().enumerate() {
+            if self.case.column(TermId { process, index }).run(*run).end == event.rank {
+                (*run, is_fresh) = (*run + 1, true);
+            }
+        }
+        let (readers, size) = &self.readers[process];
+        self.budget.spend(self.cut.len() + if is_fresh { *size } else { 0 })?;
+        let mut has_changed = false;
+        for &position in readers.iter().filter(|_| is_fresh) {
+            let holds = self.holds(self.conditions[position])?;
+            has_changed |= std::mem::replace(&mut self.truths[position], holds) != holds;
+        }
+        Ok(has_changed)
+    }
+}
+
+impl Case<'_> {
+    pub fn recheck_cut(&self, cut: &Cut) -> Result<(), Halt> {
+        let order = &self.trace.order;
+        ensure(order.processes().all(|process| within(order.clock(process.at(cut[process])), cut)))
+    }
+
+    pub fn recheck_witness(&self, condition: &Expr<TermId>, cut: &Cut) -> Result<(), Halt> {
+        self.recheck_cut(cut)?;
+        ensure(condition.value_in(cut, self, self.keys)? == Value::Bool(true))
+    }
+
+    /// The observation must end in the full cut, or where one of `stops` has ended.
+    pub fn recheck_avoidance(
+        &self,
+        condition: &Expr<TermId>,
+        schedule: &Schedule,
+        stops: &[ProcessId],
+        budget: &Budget,
+    ) -> Result<(), Halt> {
+        // A step changes few of the many disjuncts that a quantifier over pairs has.
+        let parts: Vec<_> = condition.parts(&Operator::Any).iter().collect();
+        let (order, mut walk) = (&self.trace.order, Walk::start(self, &parts, budget)?);
+        ensure(!walk.truths.contains(&true))?;
+        for event in schedule.events(order) {
+            ensure(!walk.step(event)?)?;
+        }
+        let has_stopped = stops.iter().any(|&process| walk.cut[process] == order.last_rank(process));
+        ensure(has_stopped || walk.cut == *order.top())
+    }
+
+    pub fn recheck_counterexample(
+        &self,
+        claim: &Claim<Atom>,
+        schedule: &Schedule,
+        budget: &Budget,
+    ) -> Result<(), Halt> {
+        let atoms: Vec<_> = claim.predicates().into_iter().map(|atom| &atom.holds).collect();
+        let (order, mut walk) = (&self.trace.order, Walk::start(self, &atoms, budget)?);
+        let mut sequences: Vec<_> = walk.truths.iter().map(|&truth| vec![truth]).collect();
+        let (counts_steps, mut length) = (claim.counts_steps(), 1);
+        for event in schedule.events(order) {
+            if walk.step(event)? || counts_steps {
+                length += 1;
+                budget.spend(atoms.len())?;
+                budget.hold(length * atoms.len())?;
+                sequences.iter_mut().zip(&walk.truths).for_each(|(sequence, &truth)| sequence.push(truth));
+            }
+        }
+        ensure(walk.cut == *order.top() && !truths(claim, length, &mut sequences.into_iter())[0])
+    }
+}
+
+/// Whether `claim` holds from each of `length` cuts on. `atoms` has that for its predicates, in order.
+fn truths(claim: &Claim<Atom>, length: usize, atoms: &mut impl Iterator<Item = Vec<bool>>) -> Vec<bool> {
+    let parts: Vec<_> = claim.children().iter().map(|child| truths(child, length, atoms)).collect();
+    let mut own = vec![false; length];
+    for at in (0..length).rev() {
+        let later = own.get(at + 1).copied();
+        own[at] = match claim {
+            Claim::Now(_) => return atoms.next().unwrap_or(own),
+            Claim::All(_) => parts.iter().all(|part| part[at]),
+            Claim::Any(_) => parts.iter().any(|part| part[at]),
+            Claim::Next(..) => parts[0].get(at + 1) == Some(&true),
+            Claim::WeakNext(..) => parts[0].get(at + 1) != Some(&false),
+            Claim::Always(..) => parts[0][at] && later != Some(false),
+            Claim::Eventually(..) => parts[0][at] || later == Some(true),
+            Claim::Until(..) => parts[1][at] || parts[0][at] && later == Some(true),
+            Claim::Release(..) => parts[1][at] && (parts[0][at] || later != Some(false)),
+        };
+    }
+    own
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::budget::{Allowance, Limits, Progress};
+    use crate::input::{Options, Run};
+    use crate::predicate::{Grammar, Predicate, Sense, Text, Vocabulary};
+    use crate::query::Inquiry;
+
+    #[test]
+    fn false_evidence_is_refused() {
+        let run = Run::load(&["fixtures/lock-race.jsonl".into()], &Options::default(), &Progress::default());
+        let parse = |text| {
+            Predicate::parse(&Text::argument("", text), Grammar::Temporal, &Vocabulary::default()).unwrap()
+        };
+        let (both, in_turn) = (parse("alice.cs && bob.cs"), parse("!bob.cs U alice.cs"));
+        let inquiry = Inquiry::new(&run, &[], &[]).unwrap();
+        let cases = inquiry.cases(0, |binder, _| {
+            Ok((binder.condition(&both.root, Sense::True)?, Claim::bind(&in_turn.root, true, binder)?))
+        });
+        let (cases, allowance) = (cases.unwrap(), Allowance::start(Limits::default(), &Progress::default()));
+        let (case, (both, in_turn), budget) = (cases.case(&[]).unwrap(), &cases.bound, allowance.budget());
+        let through = |names: &[&str]| {
+            Schedule::through(names.iter().map(|name| case.trace.find_event(name).unwrap()).collect())
+        };
+        for (cut, expected) in
+            [([2, 2, 3], Ok(())), ([2, 2, 0], Err(Halt::Unsound)), ([3, 2, 3], Err(Halt::Unsound))]
+        {
+            assert_eq!(case.recheck_witness(both, &Cut(cut.into())), expected);
+        }
+        let avoids = |schedule| case.recheck_avoidance(both, &schedule, &[], &budget);
+        assert_eq!(avoids(through(&["alice:3"])), Ok(()));
+        assert_eq!(avoids(through(&["alice:2", "bob:2"])), Err(Halt::Unsound));
+        assert_eq!(avoids(Schedule { stops: true, ..through(&["alice:3"]) }), Err(Halt::Unsound));
+        assert_eq!(case.recheck_counterexample(in_turn, &through(&["bob:2"]), &budget), Ok(()));
+        assert_eq!(case.recheck_counterexample(in_turn, &through(&["alice:2"]), &budget), Err(Halt::Unsound));
+    }
+}
