@@ -17,30 +17,40 @@ const LOG: &str = r#"
 {"process":"a","clock":{"a":2,"c":1},"event":"open","vars":{"x":3,"up":false}}
 "#;
 
-fn ask(execution: &Execution, predicate: &Predicate) {
+/// Returns whether both questions got a verdict.
+fn ask(execution: &Execution, predicate: &Predicate) -> bool {
     let answers = [execution.possibly(predicate), execution.definitely(predicate)];
     let verdicts =
         answers.map(|answer| answer.map(|verdict| verdict.holds()).map_err(|error| error.to_string()));
     assert_ne!(verdicts, [Ok(Some(false)), Ok(Some(true))], "what is inevitable is possible");
+    verdicts.iter().all(|verdict| matches!(verdict, Ok(Some(_))))
 }
 
-pub fn log(bytes: &[u8]) {
+/// Returns whether the log was read and answered.
+pub fn log(bytes: &[u8]) -> bool {
     static PREDICATE: LazyLock<Predicate> =
         LazyLock::new(|| Predicate::parse("count(p: p.times(true) % 2 == 1) >= 2").unwrap());
     match Execution::parse(bytes) {
         Ok(execution) => {
             execution.warnings().for_each(|warning| assert_ne!(warning.to_string(), ""));
-            ask(&execution.with_timeout(PATIENCE), &PREDICATE);
+            ask(&execution.with_timeout(PATIENCE), &PREDICATE)
         }
-        Err(error) => assert_ne!(error.to_string(), ""),
+        Err(error) => {
+            assert_ne!(error.to_string(), "");
+            false
+        }
     }
 }
 
-pub fn predicate(bytes: &[u8]) {
+/// Returns whether the predicate was parsed and answered.
+pub fn predicate(bytes: &[u8]) -> bool {
     static EXECUTION: LazyLock<Execution> =
         LazyLock::new(|| Execution::parse(LOG).unwrap().with_timeout(PATIENCE));
     match Predicate::parse(&String::from_utf8_lossy(bytes)) {
         Ok(predicate) => ask(&EXECUTION, &predicate),
-        Err(error) => assert_ne!(error.to_string(), ""),
+        Err(error) => {
+            assert_ne!(error.to_string(), "");
+            false
+        }
     }
 }

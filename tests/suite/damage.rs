@@ -27,6 +27,17 @@ const SCRAPS: [&str; 20] = [
     "${",
 ];
 
+const FILES: [&str; 8] = [
+    "native.jsonl",
+    "ids.jsonl",
+    "table.csv",
+    "clock-first.log",
+    "message-first.log",
+    "one-line.log",
+    "p.json",
+    "pgo/trace-2.log",
+];
+
 fn damage(rng: &mut Rng, text: &str) -> Vec<u8> {
     let mut bytes = text.as_bytes().to_vec();
     for _ in 0..rng.usize(1..4) {
@@ -46,16 +57,6 @@ fn damage(rng: &mut Rng, text: &str) -> Vec<u8> {
 
 #[test]
 fn damaged_logs() {
-    let files = [
-        "native.jsonl",
-        "ids.jsonl",
-        "table.csv",
-        "clock-first.log",
-        "message-first.log",
-        "one-line.log",
-        "p.json",
-        "pgo/trace-2.log",
-    ];
     let regex = r"(?<host>\S*) (?<clock>{.*})\n(?<event>.*)";
     let commands: [&[&str]; 6] = [
         &["summary"],
@@ -66,7 +67,7 @@ fn damaged_logs() {
         &["watch", "possibly", "a.x > 5 && b.y > 5"],
     ];
     for_seeds(600, |rng| {
-        let text = fixture(&format!("formats/{}", files[rng.usize(..files.len())]));
+        let text = fixture(&format!("formats/{}", FILES[rng.usize(..FILES.len())]));
         let log = damage(rng, &text);
         let output = ask(&log, commands[rng.usize(..commands.len())]);
         assert!((0..=2).contains(&output.status), "{output:?} on {:?}", String::from_utf8_lossy(&log));
@@ -87,7 +88,13 @@ fn damaged_predicates() {
 }
 
 #[test]
-fn the_fuzz_targets_accept_their_seeds() {
-    include_str!("../fuzz/predicates.txt").lines().for_each(|text| crate::fuzz::predicate(text.as_bytes()));
-    crate::fuzz::log(fixture("lock-race.jsonl").as_bytes());
+fn the_fuzz_targets_answer_their_seeds() {
+    for text in include_str!("../fuzz/predicates.txt").lines() {
+        // The temporal seed is for the parser, which refuses it as a predicate.
+        assert_eq!(crate::fuzz::predicate(text.as_bytes()), !text.starts_with("G("), "{text}");
+    }
+    for file in FILES {
+        assert!(crate::fuzz::log(fixture(&format!("formats/{file}")).as_bytes()), "{file}");
+    }
+    assert!(!crate::fuzz::predicate(b"a.") && !crate::fuzz::log(b"{"));
 }
