@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 use std::ops::Range;
 
-use miette::{LabeledSpan, MietteError, MietteSpanContents, SourceSpan, SpanContents};
+use miette::{LabeledSpan, MietteError, MietteSpanContents, Severity, SourceSpan, SpanContents};
 
 use crate::words::{clip, inert};
 
@@ -18,7 +18,7 @@ struct Details {
     message: String,
     help: Option<String>,
     excerpts: Vec<Excerpt>,
-    is_warning: bool,
+    severity: Severity,
 }
 
 /// One line of a source, with a part of it marked.
@@ -68,7 +68,7 @@ impl Excerpt {
 impl Problem {
     pub fn new(message: impl Display) -> Self {
         let message = inert(&clip(&message.to_string(), 600)).into_owned();
-        Self(Box::new(Details { message, help: None, excerpts: Vec::new(), is_warning: false }))
+        Self(Box::new(Details { message, help: None, excerpts: Vec::new(), severity: Severity::Error }))
     }
 
     pub fn help(mut self, help: impl Display) -> Self {
@@ -81,9 +81,20 @@ impl Problem {
         self
     }
 
+    /// A note stays one.
     pub fn into_warning(mut self) -> Self {
-        self.0.is_warning = true;
+        self.0.severity = self.0.severity.min(Severity::Warning);
         self
+    }
+
+    /// Something worth knowing, which `--strict` does not make an error.
+    pub fn into_note(mut self) -> Self {
+        self.0.severity = Severity::Advice;
+        self
+    }
+
+    pub fn is_note(&self) -> bool {
+        self.0.severity == Severity::Advice
     }
 
     /// Adds a remark to the message.
@@ -106,8 +117,8 @@ impl Display for Problem {
 impl std::error::Error for Problem {}
 
 impl miette::Diagnostic for Problem {
-    fn severity(&self) -> Option<miette::Severity> {
-        Some(if self.0.is_warning { miette::Severity::Warning } else { miette::Severity::Error })
+    fn severity(&self) -> Option<Severity> {
+        Some(self.0.severity)
     }
 
     fn help(&self) -> Option<Box<dyn Display + '_>> {

@@ -34,7 +34,7 @@ pub use source::Source;
 
 use crate::budget::Progress;
 use crate::problem::{Excerpt, Problem};
-use crate::trace::{Catalog, Fault, Initial, Rules, Trace, Warnings};
+use crate::trace::{Catalog, Fault, Initial, Rules, Trace, Warning, Warnings};
 use crate::words::{grouped, listed};
 
 #[derive(Clone, Debug, Default)]
@@ -54,10 +54,9 @@ pub struct Options {
 impl Options {
     /// Passes warnings on, unless `--strict` makes the first an error.
     pub fn tolerate(&self, mut warnings: Vec<Problem>) -> Result<Vec<Problem>, Problem> {
-        if self.strict && !warnings.is_empty() {
-            Err(warnings.remove(0).noting("an error under --strict"))
-        } else {
-            Ok(warnings)
+        match warnings.iter().position(|warning| self.strict && !warning.is_note()) {
+            Some(first) => Err(warnings.remove(first).noting("an error under --strict")),
+            None => Ok(warnings),
         }
     }
 }
@@ -137,11 +136,14 @@ pub fn explain(fault: Fault, sources: &[Source]) -> Problem {
 }
 
 pub fn explain_warnings(warnings: Warnings, sources: &[Source]) -> Vec<Problem> {
-    let explained = warnings.0.into_iter().map(|warning| match warning.count {
-        1 => explain(warning.first, sources),
-        count => explain(warning.first, sources).noting(format!("the first of {}", grouped(count))),
-    });
-    explained.collect()
+    let explained = |warning: Warning| {
+        let problem = match warning.count {
+            1 => explain(warning.first, sources),
+            count => explain(warning.first, sources).noting(format!("the first of {}", grouped(count))),
+        };
+        if warning.blemish.is_note() { problem.into_note() } else { problem }
+    };
+    warnings.0.into_iter().map(explained).collect()
 }
 
 /// As [`explain`], for a fault that is found in a trace after it was loaded.

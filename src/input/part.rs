@@ -1,6 +1,8 @@
 //! What a reader makes of one chunk.
 
+use super::assignments::{self, Assignment};
 use crate::trace::{Batch, Blemish, Fault, Origin, Warnings};
+use crate::words::clip;
 
 /// Consecutive records of one execution, with what was wrong among them.
 #[derive(Debug, Default)]
@@ -10,6 +12,8 @@ pub struct Part {
     pub batch: Batch,
     pub warnings: Warnings,
     pub skipped_lines: usize,
+    /// A regex can leave several pieces of one line.
+    last_skipped: Origin,
     pub error: Option<Fault>,
     /// A line that does not parse and that nothing here follows: an error unless the file ends with it.
     pub unfinished: Option<Fault>,
@@ -42,12 +46,18 @@ impl Part {
         if line.trim().is_empty() {
             return;
         }
-        self.skipped_lines += 1;
+        self.skipped_lines += usize::from(std::mem::replace(&mut self.last_skipped, origin) != origin);
         if super::clock::resembles(line) {
             self.warnings.add(Blemish::StrayClock, || {
                 Fault::new("text that looks like a clock is in no record, and is left out")
                     .help("if it is an event, mend the line, or describe the layout with --regex")
                     .at(origin, line, "this line")
+            });
+        } else if let Some(Assignment { name, value, .. }) = assignments::find_all(line).next() {
+            self.warnings.add(Blemish::StrayValue, || {
+                Fault::new(format!("`{name}={}` is in no record, so it sets no variable", clip(value, 40)))
+                    .help("if it belongs to an event, put it on the line of that event's message")
+                    .at(origin, line, "this line is left out")
             });
         }
     }

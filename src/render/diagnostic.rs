@@ -5,8 +5,12 @@ use miette::{GraphicalReportHandler, GraphicalTheme, ThemeCharacters, ThemeStyle
 use crate::problem::Problem;
 
 pub fn text(problem: &Problem) -> String {
-    let characters =
-        ThemeCharacters { error: "error:".into(), warning: "warning:".into(), ..ThemeCharacters::unicode() };
+    let characters = ThemeCharacters {
+        error: "error:".into(),
+        warning: "warning:".into(),
+        advice: "note:".into(),
+        ..ThemeCharacters::unicode()
+    };
     // Wrapping would break paths and commands that people copy.
     let handler =
         GraphicalReportHandler::new_themed(GraphicalTheme { characters, styles: ThemeStyles::ansi() })

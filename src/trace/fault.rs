@@ -18,6 +18,14 @@ pub enum Blemish {
     UnknownProcess,
     UnloggedEvent,
     Repaired,
+    StrayValue,
+}
+
+impl Blemish {
+    /// Whether a sound log can have it, so that `--strict` lets it pass.
+    pub fn is_note(self) -> bool {
+        matches!(self, Self::StrayValue)
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -25,7 +25,7 @@ use arcstr::ArcStr;
 pub use batch::Batch;
 pub use builder::{Builder, Rules};
 pub use catalog::{Catalog, Initial};
-pub use fault::{Blemish, Fault, Warnings};
+pub use fault::{Blemish, Fault, Warning, Warnings};
 pub use graph::{Graph, Link, Stretch};
 pub use names::{Names, Sources, VariableId, Variables};
 pub use nested::Nested;

@@ -109,3 +109,13 @@ fn init_goes_to_the_processes_that_log_the_variable_unless_the_log_gives_one() {
     );
     assert!(ask(&log, &["finally", "count(p: p.fresh) == 3", "--init", "fresh=TRUE"]).verdict());
 }
+
+#[test]
+fn a_value_that_is_left_out_gets_a_note_and_each_line_counts_once() {
+    let output = ask("a {\"a\":1}\nstate:\nx=3\na {\"a\":2}\nstop\n", &["summary", "--strict"]);
+    output.says(0, &["note:", "`x=3`", "<stdin>:3"]);
+    assert_eq!(output.json()["skipped_lines"], 1);
+    let regex = r"<(?<host>\w) (?<clock>{.*?})>";
+    let output = ask("one <a {\"a\":1}> two <a {\"a\":2}> three\n", &["summary", "--regex", regex]);
+    assert_eq!(output.json()["skipped_lines"], 1);
+}
