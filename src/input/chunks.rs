@@ -14,6 +14,7 @@ const CHUNK_BYTES: usize = 256 << 10;
 pub struct Chunk {
     pub bytes: Vec<u8>,
     pub origin: Origin,
+    pub is_last: bool,
 }
 
 impl Chunk {
@@ -143,7 +144,8 @@ impl Chunker {
 
     fn split_off(&mut self, length: usize) -> Chunk {
         let rest = self.pending.split_off(length);
-        let chunk = Chunk { bytes: std::mem::replace(&mut self.pending, rest), origin: self.origin };
+        let is_last = self.ended && rest.is_empty();
+        let chunk = Chunk { bytes: std::mem::replace(&mut self.pending, rest), origin: self.origin, is_last };
         self.origin = self.origin.after(&chunk.bytes);
         chunk
     }

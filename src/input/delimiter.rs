@@ -16,6 +16,11 @@ impl Delimiter {
         JsRegex::new(pattern).map(Self::Custom)
     }
 
+    /// Nobody asked for the standard one, so a line like it may be a message.
+    pub fn is_guessed(&self) -> bool {
+        matches!(self, Self::Standard)
+    }
+
     /// The label on `line`, if it is a delimiter.
     #[inline]
     pub fn label<'a>(&self, line: &'a str) -> Option<&'a str> {
@@ -32,4 +37,9 @@ impl Delimiter {
             }
         }
     }
+}
+
+/// Whether a label is one that GoVector writes when a process opens its log to append to it.
+pub fn is_append_mark(label: &str) -> bool {
+    label.starts_with("Execution #")
 }

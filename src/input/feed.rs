@@ -5,7 +5,7 @@ use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::time::Duration;
 
 use super::chunks::{Chunker, whole_lines};
-use super::format::Reader;
+use super::format::{Reader, Sequence};
 use super::part::Tail;
 use super::source::{Source, Stream, decode};
 use super::{Options, advice, explain};
@@ -79,10 +79,14 @@ fn pump(
         }
     };
     let (mut tail, mut has_records, mut has_ended_one) = (Tail::default(), false, false);
+    let mut sequence = Sequence::new(&reader);
     loop {
-        for mut part in
-            chunker.take(|bytes| reader.boundary(bytes))?.map(|chunk| reader.read(&chunk)).unwrap_or_default()
-        {
+        let chunk = chunker.take(|bytes| reader.boundary(bytes))?;
+        let mut parts = chunk.map(|chunk| sequence.take(reader.read_ahead(chunk))).unwrap_or_default();
+        if chunker.ended() {
+            parts.extend(sequence.end());
+        }
+        for mut part in parts {
             tail.follow(&mut part);
             has_ended_one |= has_records && part.label.is_some();
             has_records |= !part.batch.records.is_empty();

@@ -7,6 +7,7 @@ use super::delimiter::Delimiter;
 use super::fields::{Fields, Role};
 use super::govector::Layout;
 use super::json::{self, Dialect};
+use super::pairing::{Paired, Pairer, Past};
 use super::part::Part;
 use super::shiviz::RecordRegex;
 use super::{Options, p_lang, pgo, table};
@@ -125,21 +126,78 @@ impl Reader {
         }
     }
 
-    pub fn read(&self, chunk: &Chunk) -> Vec<Part> {
+    /// Reads a chunk without those before it, if it can be.
+    pub fn read_ahead(&self, chunk: Chunk) -> Ahead {
+        let (parts, unread) = self.read(&chunk, None);
+        Ahead { parts: unread.is_none().then_some(parts), chunk }
+    }
+
+    /// Also returns the lines at the end that are left unread.
+    fn read(&self, chunk: &Chunk, past: Option<&mut Past>) -> (Vec<Part>, Option<Chunk>) {
         let text = match chunk.text() {
             Ok(text) => text,
-            Err(fault) => return vec![Part::failed(fault)],
+            Err(fault) => return (vec![Part::failed(fault)], None),
         };
         let preamble_lines = (self.preamble_lines + 1).saturating_sub(chunk.origin.line as usize);
         let preamble: usize = text.split_inclusive('\n').take(preamble_lines).map(str::len).sum();
         let (text, start) = (&text[preamble..], chunk.origin.down(preamble_lines));
-        match &self.shape {
+        let parts = match &self.shape {
             Shape::JsonLines(dialect) => vec![json::read_lines(text, start, *dialect, &self.fields)],
             Shape::JsonDocument(dialect) => vec![json::read_document(text, start, *dialect, &self.fields)],
             Shape::Table(header) => vec![table::read(text, start, *header, &self.fields)],
-            Shape::Text(layout) => layout.read(text, start, &self.delimiter),
             Shape::Regex(regex) => regex.read(text, start, &self.delimiter, &self.fields),
+            Shape::Text(layout) => {
+                let Paired { parts, unread } =
+                    Pairer::new(*layout, &self.delimiter, past, chunk.is_last).read(text, start);
+                return (
+                    parts,
+                    unread.map(|(rest, origin)| Chunk { bytes: rest.into(), origin, is_last: true }),
+                );
+            }
+        };
+        (parts, None)
+    }
+}
+
+/// A chunk, and what it holds if that does not depend on the others.
+pub struct Ahead {
+    chunk: Chunk,
+    parts: Option<Vec<Part>>,
+}
+
+/// Takes the chunks of one file in order.
+pub struct Sequence<'a> {
+    reader: &'a Reader,
+    past: Past,
+    unread: Option<Chunk>,
+}
+
+impl<'a> Sequence<'a> {
+    pub fn new(reader: &'a Reader) -> Self {
+        Self { reader, past: Past::default(), unread: None }
+    }
+
+    pub fn take(&mut self, Ahead { mut chunk, parts }: Ahead) -> Vec<Part> {
+        match (self.unread.take(), parts) {
+            (None, Some(parts)) => {
+                if matches!(self.reader.shape, Shape::Text(_)) {
+                    parts.iter().for_each(|part| self.past.follow(part));
+                }
+                return parts;
+            }
+            (Some(unread), _) => {
+                chunk = Chunk { bytes: [unread.bytes, chunk.bytes].concat(), origin: unread.origin, ..chunk }
+            }
+            (None, None) => {}
         }
+        let parts;
+        (parts, self.unread) = self.reader.read(&chunk, Some(&mut self.past));
+        parts
+    }
+
+    /// What was still waiting for another chunk.
+    pub fn end(&mut self) -> Vec<Part> {
+        self.unread.take().map(|chunk| self.reader.read(&chunk, Some(&mut self.past)).0).unwrap_or_default()
     }
 }
 

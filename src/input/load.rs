@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use rayon::prelude::*;
 
 use super::chunks::Chunker;
-use super::format::Reader;
+use super::format::{Ahead, Reader, Sequence};
 use super::part::{Part, Tail};
 use super::source::Source;
 use super::{Loaded, Options, Unreadable, advice, explain, explain_warnings};
@@ -87,10 +87,12 @@ impl Dealer<'_> {
 fn stream(chunker: &mut Chunker, reader: &Reader, dealer: &mut Dealer) -> Result<(), Problem> {
     struct Queue<'a, 'b> {
         dealer: &'a mut Dealer<'b>,
-        early: BTreeMap<usize, Vec<Part>>,
+        sequence: Sequence<'a>,
+        early: BTreeMap<usize, Ahead>,
         next: usize,
     }
-    let queue = Mutex::new(Queue { dealer, early: BTreeMap::new(), next: 0 });
+    let queue =
+        Mutex::new(Queue { dealer, sequence: Sequence::new(reader), early: BTreeMap::new(), next: 0 });
     let lock = || queue.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
     let chunks = std::iter::from_fn(|| {
         // Only a text log can have another execution after a broken one.
@@ -98,15 +100,18 @@ fn stream(chunker: &mut Chunker, reader: &Reader, dealer: &mut Dealer) -> Result
         if hopeless { None } else { chunker.next(|bytes| reader.boundary(bytes)).transpose() }
     });
     chunks.enumerate().par_bridge().try_for_each(|(index, chunk)| {
-        let parts = reader.read(&chunk?);
-        let Queue { dealer, early, next } = &mut *lock();
-        early.insert(index, parts);
-        while let Some(parts) = early.remove(next) {
-            parts.into_iter().for_each(|part| dealer.deal(part));
+        let ahead = reader.read_ahead(chunk?);
+        let Queue { dealer, sequence, early, next } = &mut *lock();
+        early.insert(index, ahead);
+        while let Some(ahead) = early.remove(next) {
+            sequence.take(ahead).into_iter().for_each(|part| dealer.deal(part));
             *next += 1;
         }
-        Ok(())
-    })
+        Ok::<_, Problem>(())
+    })?;
+    let Queue { dealer, sequence, .. } = &mut *lock();
+    sequence.end().into_iter().for_each(|part| dealer.deal(part));
+    Ok(())
 }
 
 enum Content {
@@ -143,7 +148,8 @@ fn read_file(
     if reader.is_line_based() && !chunker.ended() {
         stream(&mut chunker, &reader, &mut dealer)?;
     } else {
-        reader.read(&chunker.rest()?).into_iter().for_each(|part| dealer.deal(part));
+        let whole = reader.read_ahead(chunker.rest()?);
+        Sequence::new(&reader).take(whole).into_iter().for_each(|part| dealer.deal(part));
     }
     if dealer.records == 0 && !dealer.has_failed() && reader.has_delimiters() {
         dealer.sections.truncate(known);

@@ -1,15 +1,19 @@
 //! Text logs whose records a ShiViz regex describes.
 
+use std::cell::OnceCell;
+
+use foldhash::HashSet;
 use indexmap::IndexMap;
 
 use super::chunks::{lines, whole_lines};
-use super::delimiter::Delimiter;
+use super::delimiter::{Delimiter, is_append_mark};
 use super::fields::{Draft, Fields, Role};
+use super::header::is_nobody;
 use super::javascript::{Found, JsRegex};
 use super::part::Part;
 use super::{assignments, clock};
 use crate::problem::{Excerpt, Problem};
-use crate::trace::{Fault, Origin, Value, VariableId};
+use crate::trace::{Fault, Origin, TimeUnit, Value, VariableId};
 
 /// The group in which `convert` keeps what ShiViz's own groups cannot hold.
 pub const EXACT_GROUP: &str = "cutline";
@@ -35,6 +39,7 @@ pub struct RecordRegex {
     regex: JsRegex,
     /// The role of each group.
     roles: Vec<Option<Role>>,
+    time_unit: Option<TimeUnit>,
 }
 
 impl RecordRegex {
@@ -45,13 +50,18 @@ impl RecordRegex {
             "process" if regex.group("host").is_some() && fields.mapped(Role::Process).is_none() => None,
             group => fields.role(group),
         };
-        let roles: Vec<_> = regex.groups.iter().map(role).collect();
+        let mut roles: Vec<_> = regex.groups.iter().map(role).collect();
+        // TSViz's name for the time, which it takes in nanoseconds.
+        let timestamp = regex
+            .group("timestamp")
+            .filter(|&group| roles[group].is_none() && !roles.contains(&Some(Role::Time)));
+        timestamp.into_iter().for_each(|group| roles[group] = Some(Role::Time));
         let has = |role| roles.contains(&Some(role));
         let missing = match (
             has(Role::Process),
             [Role::Clock, Role::Send, Role::Recv, Role::Time].into_iter().any(has),
         ) {
-            (true, true) => return Ok(Self { regex, roles }),
+            (true, true) => return Ok(Self { regex, roles, time_unit: timestamp.map(|_| TimeUnit::Ns) }),
             (false, _) => "host",
             (true, false) => "clock",
         };
@@ -78,9 +88,14 @@ impl RecordRegex {
         let unix_text = text.contains('\r').then(|| text.replace("\r\n", "\n"));
         let text = unix_text.as_deref().unwrap_or(text);
         let (mut parts, mut part) = (Vec::new(), Part::default());
-        let (mut section, mut origin) = (0..0, start);
+        let (mut section, mut origin, messages) = (0..0, start, OnceCell::new());
         for (index, line) in text.split_inclusive('\n').enumerate() {
-            if let Some(label) = delimiter.label(line.trim_end_matches('\n')) {
+            let is_delimiter = |label: &&str| {
+                let is_message =
+                    || messages.get_or_init(|| self.messages_like(delimiter, text)).contains(&section.end);
+                !delimiter.is_guessed() || is_append_mark(label) || !is_message()
+            };
+            if let Some(label) = delimiter.label(line.trim_end_matches('\n')).filter(is_delimiter) {
                 self.read_section(&text[section.clone()], origin, fields, &mut part);
                 parts.push(std::mem::replace(&mut part, Part::after_delimiter(label)));
                 (section.start, origin) = (section.end + line.len(), start.down(index + 1));
@@ -92,12 +107,28 @@ impl RecordRegex {
         parts
     }
 
+    /// Where the messages start that look like a delimiter.
+    fn messages_like(&self, delimiter: &Delimiter, text: &str) -> HashSet<usize> {
+        let (mut starts, event) =
+            (HashSet::default(), self.roles.iter().position(|&role| role == Some(Role::Event)));
+        self.regex.each_match(text, |found| {
+            let message = event.and_then(|group| found.groups[group].clone());
+            starts.extend(
+                message
+                    .filter(|range| delimiter.label(&text[range.clone()]).is_some())
+                    .map(|range| range.start),
+            );
+        });
+        starts
+    }
+
     fn read_section(&self, text: &str, mut origin: Origin, fields: &Fields, part: &mut Part) {
         let skip = |gap: &str, origin: Origin, part: &mut Part| {
             lines(gap).enumerate().for_each(|(index, line)| part.skip(line, origin.down(index)));
         };
         let anchor = self.roles.iter().position(|&role| role == Some(Role::Clock));
         let mut passed = 0;
+        part.batch.time_unit = self.time_unit;
         self.regex.each_match(text, |found| {
             skip(&text[passed..found.range.start], origin, part);
             let clock = anchor.and_then(|group| found.groups[group].clone()).map_or(0, |range| range.start);
@@ -134,6 +165,12 @@ impl RecordRegex {
                     draft.scalar(role, name, value);
                 }
             }
+        }
+        let batch = &mut draft.part.batch;
+        let has_no_host =
+            draft.process.is_some_and(|process| is_nobody(&batch.processes.list()[process as usize]));
+        if has_no_host && draft.has_clock && draft.fault.is_none() && batch.open_ticks().is_empty() {
+            return batch.abandon();
         }
         draft.close(origin, text);
     }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use arcstr::ArcStr;
 use foldhash::fast::FixedState;
 
-use super::{Names, Origin, Value, VariableId, Variables, Write};
+use super::{Names, Origin, TimeUnit, Value, VariableId, Variables, Write};
 
 /// One entry of a logged clock. `process` is a number in the batch's `processes`.
 #[derive(Clone, Copy, Debug)]
@@ -33,6 +33,8 @@ pub struct Batch {
     pub records: Vec<Record>,
     pub ticks: Vec<Tick>,
     pub writes: Vec<Write>,
+    /// The unit of times that are numbers, if the format has one.
+    pub time_unit: Option<TimeUnit>,
     closed_ticks: u32,
     closed_writes: u32,
     recent_texts: Vec<ArcStr>,

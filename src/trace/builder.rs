@@ -28,6 +28,7 @@ pub struct Builder {
     variables: Variables,
     stamps: Stamps,
     records: usize,
+    time_unit: Option<TimeUnit>,
     /// An estimate of the memory held, without the clocks.
     bytes: usize,
     pub warnings: Warnings,
@@ -40,6 +41,7 @@ impl Builder {
         let positions: Vec<_> =
             batch.processes.list().iter().map(|name| self.names.number(name) as usize).collect();
         self.check_size(&batch, first.origin)?;
+        self.time_unit = self.time_unit.or(batch.time_unit);
         let width = self.names.list().len();
         self.lanes.extend(self.names.list()[self.lanes.len()..].iter().cloned().map(Lane::new));
         let variables = self.variables.adopt(&batch.variables);
@@ -144,6 +146,7 @@ impl Builder {
             processes: lanes.into_iter().map(|lane| lane.process).collect(),
             variables: self.variables,
             order,
+            time_unit: rules.time_unit.or(self.time_unit),
             message_count: 0,
             skipped_lines: self.skipped_lines,
         };
@@ -166,7 +169,7 @@ fn settle_order(trace: &mut Trace, rules: Rules, warnings: &mut Warnings) -> Res
         checked = validate::check(&trace.order);
     }
     if let (Ok(_), Some(skew)) = (checked, rules.skew) {
-        skew::impose(trace, skew, rules.time_unit, warnings)?;
+        skew::impose(trace, skew, warnings)?;
         checked = validate::check(&trace.order);
     }
     trace.message_count = checked.map_err(|flaw| flaw.describe(trace))?;

@@ -19,12 +19,13 @@ pub enum Blemish {
     UnloggedEvent,
     Repaired,
     StrayValue,
+    ClockAsMessage,
 }
 
 impl Blemish {
     /// Whether a sound log can have it, so that `--strict` lets it pass.
     pub fn is_note(self) -> bool {
-        matches!(self, Self::StrayValue)
+        matches!(self, Self::StrayValue | Self::ClockAsMessage)
     }
 }
 

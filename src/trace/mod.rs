@@ -102,6 +102,8 @@ pub struct Trace {
     pub processes: Vec<Process>,
     pub variables: Variables,
     pub order: Order,
+    /// The unit of times that are numbers.
+    pub time_unit: Option<TimeUnit>,
     pub message_count: usize,
     /// Lines of a text log that belong to no record.
     pub skipped_lines: usize,

@@ -1,15 +1,10 @@
 //! The order that wall clocks add when they agree to within a known skew.
 
-use super::{Blemish, EventId, Fault, Nanoseconds, Rank, TimeUnit, Times, Trace, Warnings, closure};
+use super::{Blemish, EventId, Fault, Nanoseconds, Rank, Times, Trace, Warnings, closure};
 
 /// Orders `e` before `f` wherever `time(e) + skew < time(f)`.
-pub fn impose(
-    trace: &mut Trace,
-    skew: Nanoseconds,
-    unit: Option<TimeUnit>,
-    warnings: &mut Warnings,
-) -> Result<(), Fault> {
-    let times = Times::read(trace, unit)?;
+pub fn impose(trace: &mut Trace, skew: Nanoseconds, warnings: &mut Warnings) -> Result<(), Fault> {
+    let times = Times::read(trace)?;
     // A cycle through any number of causal and timed edges would need one such pair, so no cycle is left.
     if let Some(Inversion { cause, effect, gap }) =
         widest_inversion(trace, &times).filter(|found| found.gap > skew)

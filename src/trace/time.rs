@@ -77,14 +77,15 @@ enum Zone {
 pub struct Times(Vec<Vec<Option<Nanoseconds>>>);
 
 impl Times {
-    pub fn read(trace: &Trace, unit: Option<TimeUnit>) -> Result<Self, Fault> {
+    pub fn read(trace: &Trace) -> Result<Self, Fault> {
         let mut times: Vec<_> =
             trace.processes.iter().map(|process| vec![None; process.entries.len()]).collect();
         let mut first: Option<(EventId, Zone)> = None;
         for event in trace.order.events() {
             let written = trace.processes[event.process].written(trace.entry(event), VariableId::TIME);
             let Some(value) = written.filter(|value| value.is_set()) else { continue };
-            let (time, zone) = instant(value, unit).map_err(|fault| trace.mark(fault, event, "this time"))?;
+            let (time, zone) =
+                instant(value, trace.time_unit).map_err(|fault| trace.mark(fault, event, "this time"))?;
             let (other, other_zone) = *first.get_or_insert((event, zone));
             if zone != other_zone {
                 let fault = Fault::new("some times state their zone and some do not");

@@ -15,6 +15,7 @@ mod papers;
 mod pictures;
 mod support;
 mod temporal;
+mod text_logs;
 mod validation;
 mod values;
 mod verdicts;

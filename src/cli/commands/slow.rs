@@ -36,8 +36,7 @@ impl Slow {
                 );
                 return Err(Problem::new(message).help("`cutline order` shows how they stand"));
             }
-            let times = Times::read(trace, self.logs.options().rules.time_unit)
-                .map_err(|fault| crate::input::explain_in(fault, trace))?;
+            let times = Times::read(trace).map_err(|fault| crate::input::explain_in(fault, trace))?;
             if let Some(event) = [start, end].into_iter().find(|&event| times.of(event).is_none()) {
                 return Err(Problem::new(format!("{} has no time", trace.event_name(event))));
             }

@@ -1,0 +1,94 @@
+//! The logs of GoVector and ShiViz, where a message can look like anything.
+
+use serde_json::{Value as Json, json};
+
+use crate::support::{ask, for_seeds, generate};
+
+const REGEX: &str = r"(?<host>\S*) (?<clock>{.*})\n(?<event>.*)";
+
+/// The processes of each execution, and their numbers of events.
+fn sizes(log: &str, flags: &[&str]) -> Json {
+    let output = ask(log, &[&["summary", "--strict"], flags].concat());
+    assert_eq!(output.status, 0, "{output:?} on\n{log}");
+    output.lines().iter().map(|line| line["processes"].clone()).collect()
+}
+
+const DISGUISES: [&str; 8] = [
+    "71 Lock {}",
+    r#"72 Lock {"Key":"k"}"#,
+    "Begin {}",
+    r#"stock {"stock":1}"#,
+    r#"stock {"stock":3}"#,
+    r#"a {"a":9999}"#,
+    "=== starting ===",
+    "all is done {}",
+];
+
+#[test]
+fn a_line_in_a_messages_place_is_a_message() {
+    for_seeds(60, |rng| {
+        let (execution, padding) =
+            (generate::execution(rng, 3, 14), if rng.u8(..10) == 0 { 60_000 } else { 0 });
+        let (mut clock_first, mut message_first, mut expected) = (String::new(), String::new(), Vec::new());
+        for (index, event) in execution.events().into_iter().enumerate() {
+            // Long messages spread the log over several chunks.
+            let plain = format!("step{}", "!".repeat(padding));
+            let text =
+                if index == 0 || rng.bool() { &plain } else { DISGUISES[rng.usize(..DISGUISES.len())] };
+            let record = execution.record(event);
+            let header = format!("{} {}", record["process"].as_str().unwrap(), record["clock"]);
+            clock_first += &format!("{header}\n{text}\n");
+            message_first += &format!("{text}\n{header}\n");
+            expected.push((execution.name(event), text.to_owned()));
+        }
+        let uploaded = format!("{REGEX}\n\n{clock_first}");
+        for (log, flags) in [
+            (&clock_first, &[][..]),
+            (&message_first, &[]),
+            (&uploaded, &[]),
+            (&clock_first, &["--regex", REGEX]),
+        ] {
+            let graph = ask(log, &[&["graph", "--strict"], flags].concat()).json();
+            let text = |node: &Json, key: &str| node[key].as_str().unwrap().to_owned();
+            let found: Vec<_> = graph["nodes"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|node| (text(node, "name"), text(node, "text")))
+                .collect();
+            assert!(found == expected, "{flags:?} on\n{}", log.replace('!', ""));
+        }
+    });
+}
+
+#[test]
+fn an_event_may_lack_its_message() {
+    for (log, expected) in [
+        ("a {\"a\":1}\na {\"a\":2}\nsend\n", json!([{"a": 2}])),
+        ("a {\"a\":1}\nb {\"b\":5}\nsend\n", json!([{"a": 1, "b": 1}])),
+        ("a {\"a\":1}\nb {\"b\":1}\na {\"a\":4}\nb {\"a\":4,\"b\":2}\n", json!([{"a": 2, "b": 2}])),
+        ("a {\"a\":1}\nx\na {\"a\":2}\n\nb {\"b\":7}\n\n", json!([{"a": 2, "b": 1}])),
+        ("a {}\nb {}\na {\"a\":1}\nx\nb {\"b\":1}\ny\n", json!([{"a": 1, "b": 1}])),
+        ("a {\"a\":1}\n=== two ===\na {\"a\":1}\nx\n", json!([{"a": 1}, {"a": 1}])),
+        ("=== 1 ===\nx\na {\"a\":1}\na {\"a\":2}\n=== 2 ===\ny\na {\"a\":1}\n", json!([{"a": 2}, {"a": 1}])),
+        ("71 Lock {}\na {\"a\":1}\n72 Lock {}\nb {\"b\":1}\n", json!([{"a": 1, "b": 1}])),
+    ] {
+        assert_eq!(sizes(log, &[]), expected, "{log}");
+    }
+}
+
+#[test]
+fn names_may_hold_spaces_and_nobody_is_no_process() {
+    let log = "node 1 {}\nx=0\n17 node 1 {\"node 1\":1}\nstart\nsome text {}\n2 b {\"2 b\":1}\nstop\n-- {\"2 b\":0}\ninit\n";
+    assert_eq!(sizes(log, &[]), json!([{"2 b": 1, "node 1": 1}]));
+    assert_eq!(sizes("\"--\" {\"a\":0}\ninit\na {\"a\":1}\nx\n", &["--regex", REGEX]), json!([{"a": 1}]));
+}
+
+#[test]
+fn a_timestamp_is_the_time_in_nanoseconds() {
+    let log = "1000 a {\"a\":1}\nask\n3500 b {\"a\":1,\"b\":1}\nhear\n";
+    for log in [log.to_owned(), format!("(?<timestamp>\\d+) {REGEX}\n\n{log}")] {
+        assert_eq!(ask(&log, &["slow", "a:1", "b:1"]).json()["seconds"], 2.5e-6);
+        assert_eq!(ask(&log, &["slow", "a:1", "b:1", "--time-unit", "ms"]).json()["seconds"], 2.5);
+    }
+}
