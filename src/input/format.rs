@@ -1,5 +1,6 @@
 //! Recognises a file's format from its first lines, and reads chunks in it.
 
+use foldhash::HashSet;
 use serde_json::Value as Json;
 
 use super::chunks::{Chunk, whole_lines};
@@ -10,11 +11,15 @@ use super::json::{self, Dialect};
 use super::pairing::{Paired, Pairer, Past};
 use super::part::Part;
 use super::shiviz::RecordRegex;
+use super::upload::{Anchoring, Preamble, USUAL_REGEX};
 use super::{Options, p_lang, pgo, table};
 use crate::problem::Problem;
+use crate::trace::{Blemish, Origin};
 
 /// How many leading lines or objects may be something other than a record.
 const SAMPLED_RECORDS: usize = 200;
+/// The start of a whole file is sampled in more bytes than this.
+const SHORT_HEAD: usize = 1 << 17;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -64,25 +69,48 @@ pub struct Reader {
 impl Reader {
     /// `head` is the start of a file, or all of it if `is_whole`. `None` if no format fits.
     pub fn recognise(head: &[u8], is_whole: bool, options: &Options) -> Result<Option<Self>, Problem> {
-        let head = &*String::from_utf8_lossy(head);
-        let fields = &options.fields;
-        let mut leading = head.lines().map(str::trim_end);
-        let uploaded = leading.next().filter(|line| line.contains("(?<host>") && line.contains("(?<clock>"));
-        let second = leading.next().filter(|_| uploaded.is_some());
-        // A file saved without the blank line for the delimiter starts its records on line 2.
-        let second = second.filter(|line| {
-            line.is_empty() || line.contains("(?<trace>") || line.starts_with(['^', '=', '-'])
-        });
-        let delimiter = options.delimiter.as_deref().or(second).filter(|pattern| !pattern.is_empty());
-        let delimiter = delimiter.map(Delimiter::custom).transpose()?.unwrap_or_default();
+        let text = &*String::from_utf8_lossy(head);
+        let Some(preamble) = Preamble::find(text) else { return Self::with(text, is_whole, options, None) };
+        let reading = |anchoring| Self::with(text, is_whole, options, Some((preamble, anchoring)));
+        let sample = Chunk { bytes: text.into(), origin: Origin { file: 0, line: 1 }, is_last: is_whole };
+        let parts = |reader: &Option<Self>| {
+            reader
+                .iter()
+                .flat_map(|reader| reader.read(&sample, Some(&mut Past::default())).0)
+                .collect::<Vec<_>>()
+        };
+        let (exact, loose) = (reading(Anchoring::AsInShiviz)?, reading(Anchoring::Loose)?);
+        let [exact_flaws, loose_flaws] = [&exact, &loose].map(|reader| count_flaws(&parts(reader)));
+        Ok(match exact_flaws.min(loose_flaws) {
+            // The records of a growing file are yet to come.
+            usize::MAX if !is_whole && head.len() < SHORT_HEAD => None,
+            least if least == exact_flaws => exact,
+            _ => loose,
+        })
+    }
 
+    fn with(
+        head: &str,
+        is_whole: bool,
+        options: &Options,
+        upload: Option<(Preamble, Anchoring)>,
+    ) -> Result<Option<Self>, Problem> {
+        let fields = &options.fields;
+        let delimiter = options
+            .delimiter
+            .clone()
+            .or(upload.and_then(|(preamble, anchoring)| preamble.delimiter(anchoring)));
+        let delimiter = delimiter.filter(|pattern| !pattern.is_empty());
+        let delimiter = delimiter.as_deref().map(Delimiter::custom).transpose()?.unwrap_or_default();
+        let uploaded = upload.and_then(|(preamble, anchoring)| Some(anchoring.apply(preamble.regex?)));
+        let preamble_lines = upload.map_or(0, |(preamble, _)| preamble.lines());
+        let is_usual = upload.is_some_and(|(preamble, _)| preamble.regex == Some(USUAL_REGEX));
+        let head = &head[head.split_inclusive('\n').take(preamble_lines).map(str::len).sum()..];
         let lines = if is_whole { head } else { &head[..whole_lines(head.as_bytes())] };
         let text = || Layout::recognise(lines, is_whole, &delimiter).map(Shape::Text);
         let table = || table::recognise(lines, fields).map(Shape::Table);
-        let shape = match (options.regex.as_deref().or(uploaded), options.format) {
-            (Some(r"(?<host>\S*) (?<clock>{.*})\n(?<event>.*)"), _)
-                if options.regex.is_none() && text().is_some() =>
-            {
+        let shape = match (options.regex.as_deref().or(uploaded.as_deref()), options.format) {
+            _ if is_usual && options.regex.is_none() && text().is_some() => {
                 Some(Shape::Text(Layout::ClockFirst))
             }
             (Some(pattern), _) => Some(Shape::Regex(RecordRegex::new(pattern, fields)?)),
@@ -103,7 +131,7 @@ impl Reader {
         let shape = shape.filter(|shape| {
             matches!(shape, Shape::Table(_) | Shape::JsonDocument(_)) || !has_old_line_ends(head)
         });
-        let preamble_lines = usize::from(uploaded.is_some()) + usize::from(second.is_some());
+
         Ok(shape.map(|shape| Self { shape, delimiter, fields: fields.clone(), preamble_lines }))
     }
 
@@ -198,6 +226,23 @@ impl<'a> Sequence<'a> {
     /// What was still waiting for another chunk.
     pub fn end(&mut self) -> Vec<Part> {
         self.unread.take().map(|chunk| self.reader.read(&chunk, Some(&mut self.past)).0).unwrap_or_default()
+    }
+}
+
+/// How much there is that ShiViz would refuse: clocks in no record, and counters that occur twice. With no record at
+/// all it is the most that there can be.
+fn count_flaws(parts: &[Part]) -> usize {
+    let mut flaws = 0;
+    for Part { batch, warnings, .. } in parts {
+        let strays = warnings.0.iter().filter(|warning| warning.blemish == Blemish::StrayClock);
+        let counters: HashSet<_> =
+            batch.records.iter().map(|record| (record.process, batch.counter_of(record))).collect();
+        flaws += strays.map(|warning| warning.count).sum::<usize>() + batch.records.len() - counters.len();
+    }
+    if parts.iter().all(|part| part.batch.records.is_empty() && part.error.is_none()) {
+        usize::MAX
+    } else {
+        flaws
     }
 }
 

@@ -22,6 +22,7 @@ mod pgo;
 mod shiviz;
 mod source;
 mod table;
+mod upload;
 
 use std::path::PathBuf;
 

@@ -34,10 +34,10 @@ impl Past {
         for record in batch.records.iter().rev() {
             self.has_messages |= !record.text.is_empty();
             if !std::mem::replace(&mut is_seen[record.process as usize], true) {
-                let own =
-                    batch.ticks_of(record).into_iter().flatten().find(|tick| tick.process == record.process);
-                let name = batch.processes.list()[record.process as usize].clone();
-                self.counters.insert(name, own.map_or(0, |tick| tick.counter));
+                self.counters.insert(
+                    batch.processes.list()[record.process as usize].clone(),
+                    batch.counter_of(record),
+                );
             }
         }
     }

@@ -77,6 +77,12 @@ impl Batch {
         record.ticks.as_ref().map(|ticks| &self.ticks[ticks.start as usize..ticks.end as usize])
     }
 
+    /// The record's own entry in its clock, or 0.
+    pub fn counter_of(&self, record: &Record) -> u64 {
+        let own = self.ticks_of(record).into_iter().flatten().find(|tick| tick.process == record.process);
+        own.map_or(0, |tick| tick.counter)
+    }
+
     pub fn writes_of(&self, record: &Record) -> &[Write] {
         &self.writes[record.writes.start as usize..record.writes.end as usize]
     }

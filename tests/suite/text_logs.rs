@@ -92,3 +92,26 @@ fn a_timestamp_is_the_time_in_nanoseconds() {
         assert_eq!(ask(&log, &["slow", "a:1", "b:1", "--time-unit", "ms"]).json()["seconds"], 2.5);
     }
 }
+
+#[test]
+fn an_upload_header_means_what_it_means_in_shiviz() {
+    let (a, b) = ("a {\"a\":1}\nx\n", "b {\"b\":1}\n");
+    let (together, apart, twice) =
+        (json!([{"a": 1, "b": 1}]), json!([{"a": 1}, {"b": 1}]), json!([{"a": 1}, {"a": 1}]));
+    for (log, expected) in [
+        (format!("{REGEX}\n--- (?<trace>.*) ---\n--- one ---\n{a}{b}INFO --- in --- y\n"), &together),
+        (format!("{REGEX}\n--- (?<trace>.*) ---\n{a}{b}INFO --- in --- y\n"), &together),
+        (format!("{REGEX}\r\n #+ \r\n{a}####\r\n{b}y\n"), &apart),
+        ("\n<(?<trace>.*)>\n<1>\nx\na {\"a\":1}\n<2>\ny\nb {\"b\":1}\n".to_owned(), &apart),
+        // ShiViz would refuse these.
+        (format!("{REGEX}\n{a}{b}y\n"), &together),
+        (format!("{REGEX}\nA title (unclosed\n{a}{b}y\n"), &together),
+        (format!("{REGEX}\nA title\n=== one ===\n{a}=== two ===\n{a}"), &twice),
+        (format!("{REGEX}\n^---\n--- one\n{a}--- two\n{a}"), &twice),
+        (format!("{REGEX}\n\n[INFO] at noon {a}[INFO] at one {b}y\n"), &together),
+    ] {
+        assert_eq!(&sizes(&log, &[]), expected, "{log}");
+    }
+    let lazy = "(?<host>\\w+) (?<clock>{.*}) (?<event>.*?)\n\na {\"a\":1} enter cs=true\n";
+    assert!(ask(lazy, &["possibly", "a.cs"]).verdict());
+}
