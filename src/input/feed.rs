@@ -5,6 +5,7 @@ use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::time::Duration;
 
 use super::chunks::{Chunker, whole_lines};
+use super::executions::Executions;
 use super::format::{Reader, Sequence};
 use super::part::Tail;
 use super::source::{Source, Stream, decode};
@@ -78,7 +79,7 @@ fn pump(
             _ => return Err(advice::no_format(&source.name, chunker.pending(), options)),
         }
     };
-    let (mut tail, mut has_records, mut has_ended_one) = (Tail::default(), false, false);
+    let (mut tail, mut executions, mut followed) = (Tail::default(), Executions::default(), None);
     let mut sequence = Sequence::new(&reader);
     loop {
         let chunk = chunker.take(|bytes| reader.boundary(bytes))?;
@@ -88,9 +89,8 @@ fn pump(
         }
         for mut part in parts {
             tail.follow(&mut part);
-            has_ended_one |= has_records && part.label.is_some();
-            has_records |= !part.batch.records.is_empty();
-            if has_ended_one && !part.batch.records.is_empty() {
+            let execution = executions.place(&part);
+            if !part.batch.records.is_empty() && *followed.get_or_insert(execution) != execution {
                 return Err(Problem::new(format!(
                     "a second execution starts in {}, and `watch` follows one",
                     source.name

@@ -6,6 +6,7 @@ use std::sync::Mutex;
 use rayon::prelude::*;
 
 use super::chunks::Chunker;
+use super::executions::Executions;
 use super::format::{Ahead, Reader, Sequence};
 use super::part::{Part, Tail};
 use super::source::Source;
@@ -28,10 +29,8 @@ struct Section {
 /// Deals one file's parts to the executions, in order.
 struct Dealer<'a> {
     sections: &'a mut Vec<Section>,
-    begun: usize,
-    /// A delimiter has been passed, and nothing but blank lines since.
-    next_label: Option<String>,
-    /// What came before the first record of a file with no delimiter so far.
+    executions: Executions,
+    /// What was found in parts that have no execution yet.
     preamble: Part,
     records: usize,
     tail: Tail,
@@ -39,35 +38,21 @@ struct Dealer<'a> {
 
 impl Dealer<'_> {
     fn deal(&mut self, mut part: Part) {
-        self.next_label = part.label.take().or(self.next_label.take());
-        let blank = part.is_blank();
         self.tail.follow(&mut part);
-        if self.begun == 0
-            && self.next_label.is_none()
-            && part.batch.records.is_empty()
-            && part.error.is_none()
-        {
+        let Some(mut index) = self.executions.place(&part) else {
             self.preamble.warnings.merge(part.warnings);
             self.preamble.skipped_lines += part.skipped_lines;
             return;
+        };
+        if index >= limits::EXECUTIONS {
+            let message = format!("a file holds more than {}", counted(limits::EXECUTIONS, "execution"));
+            (index, part) = (limits::EXECUTIONS - 1, Part::failed(Fault::new(message)));
         }
-        if blank {
-            return;
+        if self.sections.len() <= index {
+            self.sections
+                .push(Section { label: self.executions.label(index).to_owned(), ..Section::default() });
         }
-        if self.begun == limits::EXECUTIONS && self.next_label.take().is_some() {
-            part = Part::failed(Fault::new(format!(
-                "a file holds more than {}",
-                counted(self.begun, "execution")
-            )));
-        }
-        if self.begun == 0 || self.next_label.is_some() {
-            let label = self.next_label.take().unwrap_or_default();
-            self.begun += 1;
-            if self.sections.len() < self.begun {
-                self.sections.push(Section { label, ..Section::default() });
-            }
-        }
-        let section = &mut self.sections[self.begun - 1];
+        let section = &mut self.sections[index];
         let preamble = std::mem::take(&mut self.preamble);
         section.builder.warnings.merge(preamble.warnings);
         section.builder.warnings.merge(part.warnings);
@@ -79,7 +64,10 @@ impl Dealer<'_> {
     }
 
     fn has_failed(&self) -> bool {
-        self.sections.get(self.begun.wrapping_sub(1)).is_some_and(|section| section.error.is_some())
+        self.executions
+            .current()
+            .and_then(|index| self.sections.get(index))
+            .is_some_and(|section| section.error.is_some())
     }
 }
 
@@ -139,8 +127,7 @@ fn read_file(
     let known = sections.len();
     let mut dealer = Dealer {
         sections,
-        begun: 0,
-        next_label: None,
+        executions: Executions::default(),
         preamble: Part::default(),
         records: 0,
         tail: Tail::default(),
@@ -155,7 +142,13 @@ fn read_file(
         dealer.sections.truncate(known);
         return Ok(unrecognised());
     }
-    let Dealer { begun, mut preamble, tail, .. } = dealer;
+    let Dealer { executions, mut preamble, tail, .. } = dealer;
+    if let Some([(most, theirs), (fewer, ours)]) = executions.uneven() {
+        let (file, theirs) = (&source.name, counted(theirs, "execution"));
+        return Err(Problem::new(format!("in {file}, `{most}` has {theirs}, but `{fewer}` has {ours}"))
+            .help(format!("`{most}` probably restarted, or its log kept an earlier run; remove that run")));
+    }
+    let begun = executions.count().min(limits::EXECUTIONS);
     tail.end(&mut preamble.warnings);
     sections.resize_with(sections.len().max(1), Section::default);
     sections[begun.saturating_sub(1)].builder.warnings.merge(preamble.warnings);

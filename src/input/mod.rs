@@ -6,6 +6,7 @@ mod chunks;
 mod clock;
 mod cursor;
 mod delimiter;
+mod executions;
 mod feed;
 mod fields;
 mod format;

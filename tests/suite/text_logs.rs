@@ -115,3 +115,25 @@ fn an_upload_header_means_what_it_means_in_shiviz() {
     let lazy = "(?<host>\\w+) (?<clock>{.*}) (?<event>.*?)\n\na {\"a\":1} enter cs=true\n";
     assert!(ask(lazy, &["possibly", "a.cs"]).verdict());
 }
+
+#[test]
+fn the_marks_of_append_mode_belong_to_one_process_each() {
+    let run = |mark: &str, process: &str, events: u64| {
+        let records: String =
+            (1..=events).map(|counter| format!("{process} {{\"{process}\":{counter}}}\nx\n")).collect();
+        format!(" \n=== Execution #{mark}  ===\n{records}")
+    };
+    let dates = ["Mon Jan  5 10:00:00 UTC 2026", "Mon Jan  5 11:00:00 UTC 2026"];
+    for [first, second] in [dates, ["1", "2"]] {
+        let merged = [run(first, "a", 1), run(second, "a", 2), run(first, "b", 3), run(second, "b", 4)];
+        for header in [String::new(), format!("{REGEX}\n\n"), format!("(?:){REGEX}\n\n")] {
+            assert_eq!(sizes(&(header + &merged.concat()), &[]), json!([{"a": 1, "b": 3}, {"a": 2, "b": 4}]));
+        }
+        ask(merged[..3].concat(), &["summary"]).says(2, &["`a` has 2 executions, but `b` has 1"]);
+        assert!(
+            ask(run(first, "a", 1) + &merged[2], &["watch", "possibly", "a.seen(/x/) && b.seen(/x/)"])
+                .verdict()
+        );
+    }
+    assert_eq!(sizes(&(run("1", "a", 1) + &run("2", "b", 1)), &[]), json!([{"a": 1}, {"b": 1}]));
+}
