@@ -137,7 +137,7 @@ impl Reader {
 
     /// Whether chunks can be cut cheaply, to be parsed in parallel.
     pub fn is_line_based(&self) -> bool {
-        matches!(self.shape, Shape::JsonLines(_) | Shape::Text(_))
+        matches!(self.shape, Shape::JsonLines(Dialect::Native | Dialect::Pgo) | Shape::Text(_))
     }
 
     pub fn has_delimiters(&self) -> bool {
@@ -147,6 +147,7 @@ impl Reader {
     /// The length of the whole records at the start of `bytes`; 0 if the file can only be read as a whole.
     pub fn boundary(&self, bytes: &[u8]) -> usize {
         match &self.shape {
+            Shape::JsonLines(Dialect::P) => 0,
             Shape::JsonLines(_) => whole_lines(bytes),
             Shape::Text(layout) => layout.boundary(bytes),
             Shape::Regex(regex) => regex.boundary(bytes),
@@ -171,7 +172,7 @@ impl Reader {
         let (text, start) = (&text[preamble..], chunk.origin.down(preamble_lines));
         let parts = match &self.shape {
             Shape::JsonLines(dialect) => vec![json::read_lines(text, start, *dialect, &self.fields)],
-            Shape::JsonDocument(dialect) => vec![json::read_document(text, start, *dialect, &self.fields)],
+            Shape::JsonDocument(dialect) => json::read_document(text, start, *dialect, &self.fields),
             Shape::Table(header) => vec![table::read(text, start, *header, &self.fields)],
             Shape::Regex(regex) => regex.read(text, start, &self.delimiter, &self.fields),
             Shape::Text(layout) => {
@@ -253,7 +254,8 @@ pub fn has_old_line_ends(head: &str) -> bool {
 /// An array of objects, or objects that span lines.
 fn is_document(head: &str) -> bool {
     let head = head.trim_start();
-    let array = head.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with(['{', ']']));
+    let items = head.trim_start_matches(|next: char| next == '[' || next.is_whitespace());
+    let array = head.starts_with('[') && items.starts_with(['{', ']']);
     array || head.lines().next().is_some_and(|line| line.trim_end() == "{")
 }
 
@@ -269,7 +271,7 @@ pub fn sample_objects(head: &str) -> Vec<Json> {
     }
     let mut cursor = super::cursor::Cursor::new(head);
     let next = || {
-        cursor.eat(b'[').or_else(|| cursor.eat(b','));
+        while b"[],".iter().any(|&mark| cursor.eat(mark).is_some()) {}
         cursor.json()
     };
     std::iter::from_fn(next).take(SAMPLED_RECORDS).collect()

@@ -17,18 +17,30 @@ pub enum Dialect {
     Pgo,
 }
 
-impl Dialect {
+/// Reads the objects of one part.
+struct Records<'a> {
+    dialect: Dialect,
+    fields: &'a Fields,
+    part: Part,
+    schedule: p_lang::Schedule,
+}
+
+impl<'a> Records<'a> {
+    fn new(dialect: Dialect, fields: &'a Fields) -> Self {
+        Self { dialect, fields, part: Part::default(), schedule: p_lang::Schedule::default() }
+    }
+
     /// Returns `None` if `text` is not a JSON object.
-    fn read(self, text: &str, origin: Origin, fields: &Fields, part: &mut Part) -> Option<()> {
-        let mut draft = Draft::new(part, fields);
+    fn read(&mut self, text: &str, origin: Origin) -> Option<()> {
+        let mut draft = Draft::new(&mut self.part, self.fields);
         let object = || serde_json::from_str::<Json>(text).ok().filter(Json::is_object);
-        match self {
-            Self::Native => native::read(text, &mut draft)?,
-            Self::P => match object()? {
-                record if p_lang::is_remark(&record) => return Some(()),
-                record => p_lang::read(&record, &mut draft),
-            },
-            Self::Pgo => pgo::read(&object()?, &mut draft),
+        match self.dialect {
+            Dialect::Native => native::read(text, &mut draft)?,
+            Dialect::Pgo => pgo::read(&object()?, &mut draft),
+            Dialect::P => {
+                self.schedule.read(&object()?, origin, text, self.fields, &mut self.part);
+                return Some(());
+            }
         }
         draft.close(origin, text);
         Some(())
@@ -36,41 +48,54 @@ impl Dialect {
 }
 
 pub fn read_lines(text: &str, start: Origin, dialect: Dialect, fields: &Fields) -> Part {
-    let mut part = Part::default();
-    part.batch.ticks.reserve(text.len() / 8);
+    let mut records = Records::new(dialect, fields);
+    records.part.batch.ticks.reserve(text.len() / 8);
     for (index, line) in lines(text).enumerate().filter(|(_, line)| !line.trim_start().is_empty()) {
-        if let Some(broken) = part.unfinished.take() {
-            part.fail(broken);
+        if let Some(broken) = records.part.unfinished.take() {
+            records.part.fail(broken);
         }
-        if part.error.is_some() {
+        if records.part.error.is_some() {
             break;
         }
-        if dialect.read(line, start.down(index), fields, &mut part).is_none() {
-            part.batch.abandon();
-            part.unfinished = Some(not_a_record(line, start.down(index)));
+        if records.read(line, start.down(index)).is_none() {
+            records.part.batch.abandon();
+            records.part.unfinished = Some(not_a_record(line, start.down(index)));
         }
     }
-    part
+    records.part
 }
 
-pub fn read_document(text: &str, start: Origin, dialect: Dialect, fields: &Fields) -> Part {
-    let records: Result<Vec<&RawValue>, _> = match text.trim_start().starts_with('[') {
-        true => serde_json::from_str(text),
-        false => serde_json::Deserializer::from_str(text).into_iter().collect(),
-    };
-    let records = match records {
-        Ok(records) => records,
-        Err(error) => return Part::failed(malformed(&error, text, start)),
-    };
-    let (mut part, mut origin, mut passed) = (Part::default(), start, 0);
-    for record in records.into_iter().map(RawValue::get) {
-        let offset = record.as_ptr().addr() - text.as_ptr().addr();
-        origin = origin.after(&text.as_bytes()[std::mem::replace(&mut passed, offset)..offset]);
-        if dialect.read(record, origin, fields, &mut part).is_none() {
-            return Part::failed(not_a_record(record, origin));
+/// P's verbose trace is an array of schedules, and each of those is an execution.
+pub fn read_document(text: &str, start: Origin, dialect: Dialect, fields: &Fields) -> Vec<Part> {
+    let executions: Result<Vec<Vec<&RawValue>>, _> = match text.trim_start().strip_prefix('[') {
+        Some(rest) if dialect == Dialect::P && rest.trim_start().starts_with('[') => {
+            serde_json::from_str(text)
         }
+        Some(_) => serde_json::from_str(text).map(|only| vec![only]),
+        None => serde_json::Deserializer::from_str(text)
+            .into_iter()
+            .collect::<Result<_, _>>()
+            .map(|only| vec![only]),
+    };
+    let executions = match executions {
+        Ok(executions) => executions,
+        Err(error) => return vec![Part::failed(malformed(&error, text, start))],
+    };
+    let (mut parts, mut origin, mut passed) = (Vec::new(), start, 0);
+    for objects in executions {
+        let mut records = Records::new(dialect, fields);
+        records.part.label = (!parts.is_empty()).then(String::new);
+        for object in objects.into_iter().map(RawValue::get) {
+            let offset = object.as_ptr().addr() - text.as_ptr().addr();
+            origin = origin.after(&text.as_bytes()[std::mem::replace(&mut passed, offset)..offset]);
+            if records.read(object, origin).is_none() {
+                records.part.fail(not_a_record(object, origin));
+                break;
+            }
+        }
+        parts.push(records.part);
     }
-    part
+    parts
 }
 
 fn not_a_record(text: &str, origin: Origin) -> Fault {

@@ -5,7 +5,7 @@ use serde_json::{Value as Json, json};
 use super::page::{FAINT, NAME, Page, STRONG, paint, plain, short_value};
 use crate::predicate::is_identifier;
 use crate::query::Summary;
-use crate::trace::{Trace, Types, Value};
+use crate::trace::{FailedAssertion, Trace, Types, Value};
 use crate::words::{clip, counted, grouped, listed};
 
 /// Processes or variables listed. `--json` has them all.
@@ -26,6 +26,10 @@ pub fn json(trace: &Trace, summary: &Summary) -> Json {
             )
         })
         .collect();
+    let assertion = |failed: &FailedAssertion| {
+        let location = trace.locate(failed.origin);
+        json!({"text": failed.text.as_str(), "file": location.map(|at| at.file), "line": location.map(|at| at.line)})
+    };
     json!({
         "events": trace.order.event_count(),
         "processes": processes,
@@ -33,6 +37,7 @@ pub fn json(trace: &Trace, summary: &Summary) -> Json {
         "variables": variables,
         "texts": summary.texts,
         "skipped_lines": trace.skipped_lines,
+    "failed_assertions": trace.failed_assertions.iter().map(assertion).collect::<Json>(),
     })
 }
 
@@ -71,6 +76,13 @@ pub fn text(trace: &Trace, summary: &Summary) -> Page {
             format!("Left out: {} with text that is in no record.", counted(trace.skipped_lines, "line")),
         ));
     }
+    let assertions = trace.failed_assertions.iter().map(|failed| {
+        vec![
+            plain(clip(&failed.text, 200)),
+            trace.locate(failed.origin).map(|at| paint(FAINT, at)).unwrap_or_default(),
+        ]
+    });
+    section(&mut page, "The run failed an assertion", trace.failed_assertions.len(), assertions);
     let processes = order
         .processes()
         .map(|process| vec![paint(NAME, spelt(trace.name(process))), grouped(order.last_rank(process))]);

@@ -6,7 +6,7 @@ use std::ops::Range;
 use arcstr::ArcStr;
 use foldhash::fast::FixedState;
 
-use super::{Names, Origin, TimeUnit, Value, VariableId, Variables, Write};
+use super::{FailedAssertion, Names, Origin, TimeUnit, Value, VariableId, Variables, Write};
 
 /// One entry of a logged clock. `process` is a number in the batch's `processes`.
 #[derive(Clone, Copy, Debug)]
@@ -35,6 +35,7 @@ pub struct Batch {
     pub writes: Vec<Write>,
     /// The unit of times that are numbers, if the format has one.
     pub time_unit: Option<TimeUnit>,
+    pub failed_assertions: Vec<FailedAssertion>,
     closed_ticks: u32,
     closed_writes: u32,
     recent_texts: Vec<ArcStr>,
@@ -90,6 +91,10 @@ impl Batch {
     /// The ticks of the record being read.
     pub fn open_ticks(&self) -> &[Tick] {
         &self.ticks[self.closed_ticks as usize..]
+    }
+
+    pub fn take_open_ticks(&mut self) -> impl Iterator<Item = Tick> {
+        self.ticks.drain(self.closed_ticks as usize..)
     }
 
     pub fn open_writes(&self) -> &[Write] {

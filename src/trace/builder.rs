@@ -6,8 +6,8 @@ use super::lane::{Lane, Stamps};
 use super::ranks::{Column, Ranking};
 use super::validate::{self, Flaw};
 use super::{
-    Batch, Blemish, Entry, Fault, Names, Nanoseconds, Order, Origin, Rank, TimeUnit, Trace, Variables,
-    Warnings, Write, closure, message_ids, skew,
+    Batch, Blemish, Entry, FailedAssertion, Fault, Names, Nanoseconds, Order, Origin, Rank, TimeUnit, Trace,
+    Variables, Warnings, Write, closure, message_ids, skew,
 };
 use crate::limits;
 use crate::words::{counted, grouped, natural_order};
@@ -27,6 +27,7 @@ pub struct Builder {
     lanes: Vec<Lane>,
     variables: Variables,
     stamps: Stamps,
+    failed_assertions: Vec<FailedAssertion>,
     records: usize,
     time_unit: Option<TimeUnit>,
     /// An estimate of the memory held, without the clocks.
@@ -36,7 +37,8 @@ pub struct Builder {
 }
 
 impl Builder {
-    pub fn absorb(&mut self, batch: Batch) -> Result<(), Fault> {
+    pub fn absorb(&mut self, mut batch: Batch) -> Result<(), Fault> {
+        self.failed_assertions.append(&mut batch.failed_assertions);
         let Some(first) = batch.records.first() else { return Ok(()) };
         let positions: Vec<_> =
             batch.processes.list().iter().map(|name| self.names.number(name) as usize).collect();
@@ -149,6 +151,7 @@ impl Builder {
             time_unit: rules.time_unit.or(self.time_unit),
             message_count: 0,
             skipped_lines: self.skipped_lines,
+            failed_assertions: self.failed_assertions,
         };
         if !clocked {
             message_ids::connect(&mut trace, rules.skew.is_some(), warnings)?;

@@ -83,6 +83,13 @@ impl Process {
     }
 }
 
+/// A failure that the program itself reported. It is no event.
+#[derive(Clone, Debug)]
+pub struct FailedAssertion {
+    pub text: ArcStr,
+    pub origin: Origin,
+}
+
 /// How to pick an execution out again from among several.
 #[derive(Clone, Debug, Default)]
 pub struct Provenance {
@@ -107,6 +114,7 @@ pub struct Trace {
     pub message_count: usize,
     /// Lines of a text log that belong to no record.
     pub skipped_lines: usize,
+    pub failed_assertions: Vec<FailedAssertion>,
 }
 
 impl Trace {
@@ -133,7 +141,10 @@ impl Trace {
 
     /// The file and line of an event, or of the record that gives an initial state.
     pub fn location(&self, event: EventId) -> Option<Location<'_>> {
-        let Origin { file, line } = self.entry(event).origin;
+        self.locate(self.entry(event).origin)
+    }
+
+    pub fn locate(&self, Origin { file, line }: Origin) -> Option<Location<'_>> {
         (line > 0).then(|| Location { file: &self.files[file as usize], line })
     }
 

@@ -263,3 +263,32 @@ fn several_files_and_executions() {
     folder.run(&["summary", "logs", "c"]).says(2, &["restarted"]);
     folder.run(&["summary", "logs", "--execution", "3"]).says(2, &["2 second"]);
 }
+
+#[test]
+fn a_machine_of_p_follows_its_creator_in_each_schedule() {
+    let step = |machine: &str, clock: Json| json!({"type": "Step", "details": {"log": "", "id": machine, "clock": clock}});
+    let creation = |machine: &str, creator: &str| {
+        let mut record = step(machine, json!({machine: 1}));
+        record["details"]["creatorName"] = creator.into();
+        record
+    };
+    let schedule = json!([
+        step("A", json!({"A": 1})),
+        creation("B", "A"),
+        creation("C", "B"),
+        step("A", json!({"A": 2})),
+        step("D", json!({"C": 1, "D": 1})),
+        {"type": "AssertionFailure", "details": {"log": "Assertion Failed: lost", "error": "Assertion Failed: lost"}},
+    ]);
+    for (earlier, later, order) in
+        [("A:1", "B:1", "before"), ("A:1", "D:1", "before"), ("A:2", "B:1", "concurrent")]
+    {
+        assert_eq!(ask(schedule.to_string(), &["order", earlier, later, "--strict"]).json()["order"], order);
+    }
+    let verbose =
+        ask(format!("{:#}", json!([[step("A", json!({"A": 1}))], schedule])), &["summary", "--strict"])
+            .lines();
+    assert_eq!(verbose.iter().map(|line| line["events"].clone()).collect::<Json>(), json!([1, 5]));
+    assert_eq!(verbose[0]["failed_assertions"], json!([]));
+    assert_eq!(verbose[1]["failed_assertions"][0]["text"], "Assertion Failed: lost");
+}
