@@ -96,10 +96,11 @@ fn pump(
                     source.name
                 )));
             }
+            // The error goes first, so that no verdict comes from a log that is known to be broken.
+            part.error.map_or(Ok(()), |fault| Err(explain(fault, sources)))?;
             if sender.send(Ok(Delivery { batch: part.batch, warnings: part.warnings })).is_err() {
                 return Ok(());
             }
-            part.error.map_or(Ok(()), |fault| Err(explain(fault, sources)))?;
         }
         if chunker.ended() {
             let mut last = Delivery::default();

@@ -6,8 +6,8 @@ use super::lane::{Lane, Stamps};
 use super::ranks::{Column, Ranking};
 use super::validate::{self, Flaw};
 use super::{
-    Batch, Blemish, Entry, FailedAssertion, Fault, Names, Nanoseconds, Order, Origin, Rank, TimeUnit, Trace,
-    Variables, Warnings, Write, closure, message_ids, skew,
+    Batch, Blemish, Entry, FailedAssertion, Fault, Mismatch, Names, Nanoseconds, Order, Origin, Rank,
+    TimeUnit, Trace, Variables, Warnings, Write, closure, message_ids, skew,
 };
 use crate::limits;
 use crate::words::{counted, grouped, natural_order};
@@ -73,7 +73,7 @@ impl Builder {
                     }
                     entry.counter = self.stamps.unpack(row[position]);
                     if entry.counter == 0 || overwritten != 0 {
-                        return Err(bad_clock(&lane.process.name, &entry));
+                        return Err(lane.process.cite(&entry).bad_clock());
                     }
                     lane.process.entries.push(entry);
                 }
@@ -164,7 +164,7 @@ impl Builder {
 /// Validates the clocks, and applies the rules that change them.
 fn settle_order(trace: &mut Trace, rules: Rules, warnings: &mut Warnings) -> Result<(), Fault> {
     let mut checked = validate::check(&trace.order);
-    if let (Err(flaw @ Flaw::Forgets { .. }), true) = (checked, rules.repair) {
+    if let (Err(flaw @ Flaw { mismatch: Mismatch::Forgets(_), .. }), true) = (checked, rules.repair) {
         let example = flaw.describe(trace);
         let repaired = closure::close(&mut trace.order).map_err(|flaw| flaw.describe(trace))?;
         let message = format!("repaired {}; for one, {}", counted(repaired, "clock"), example.message);
@@ -191,12 +191,4 @@ fn each_lane(
     };
     let results: Vec<_> = lanes.par_iter_mut().map(work_alone).collect();
     results.into_iter().try_for_each(|result| result.map(|found| warnings.merge(found)))
-}
-
-fn bad_clock(process: &str, entry: &Entry) -> Fault {
-    let fault = match entry.counter {
-        0 => Fault::missing_own_entry(process),
-        _ => Fault::new(format!("a clock of `{process}` names one process twice")),
-    };
-    fault.at(entry.origin, &entry.text, "this record")
 }

@@ -1,7 +1,7 @@
 //! The transitive closure of clocks that name only some of each event's past.
 
 use super::validate::Flaw;
-use super::{EventId, Order};
+use super::{EventId, Mismatch, Order};
 
 /// Raises every clock to cover the clocks of the events that it names. Returns how many changed.
 pub fn close(order: &mut Order) -> Result<usize, Flaw> {
@@ -22,7 +22,7 @@ pub fn close(order: &mut Order) -> Result<usize, Flaw> {
                 order.processes().filter(|&other| other != process).map(|q| q.at(order.known(event, q)));
             if let Some(cause) = named.clone().find(|&cause| !closed.includes(cause)) {
                 if waiting[cause.process] {
-                    return Err(Flaw::Cycle { event, cause });
+                    return Err(Flaw { event, cause, mismatch: Mismatch::Cycle });
                 }
                 goals.push(cause);
                 continue;

@@ -20,12 +20,13 @@ pub enum Blemish {
     Repaired,
     StrayValue,
     ClockAsMessage,
+    Unchecked,
 }
 
 impl Blemish {
     /// Whether a sound log can have it, so that `--strict` lets it pass.
     pub fn is_note(self) -> bool {
-        matches!(self, Self::StrayValue | Self::ClockAsMessage)
+        matches!(self, Self::StrayValue | Self::ClockAsMessage | Self::Unchecked)
     }
 }
 
@@ -95,11 +96,5 @@ impl Fault {
     pub fn no_clock(origin: Origin, paraphrase: &str) -> Self {
         Self::new("a record has no clock, though others do; it is left out")
             .at(origin, paraphrase, "no clock")
-    }
-
-    pub fn missing_own_entry(process: &str) -> Self {
-        Self::new(format!("an event of `{process}` is missing from its own clock")).help(format!(
-            "each event raises its process's own entry, so the clock needs \"{process}\" above 0"
-        ))
     }
 }

@@ -1,6 +1,6 @@
 //! The records of one process while a log is being read, and their sorting by counter.
 
-use super::{Blemish, Entry, Fault, Process, Warnings, Write};
+use super::{Blemish, Entry, Fault, Process, Warnings};
 
 /// Logged counters in 32 bits. The rare ones that do not fit are stored here and referred to by index.
 #[derive(Clone, Debug, Default)]
@@ -93,37 +93,25 @@ impl Lane {
         warnings: &mut Warnings,
     ) -> Result<(), Fault> {
         let process = &self.process;
-        let sorted_writes = |entry| {
-            let mut writes: Vec<&Write> = process.writes_of(entry).iter().collect();
-            writes.sort_by_key(|write| write.variable);
-            writes
-        };
-        let both = |fault, label| process.mark(process.mark(fault, first, "first here"), second, label);
-        let name = match first.counter {
-            0 => format!("the initial state of {}", process.name),
-            counter => format!("{}:{counter}", process.name),
-        };
-        if same_clock && first.text == second.text && sorted_writes(first) == sorted_writes(second) {
-            let message = format!("the record of {name} is repeated; it is read once");
-            warnings.add(Blemish::Repeated, || both(Fault::new(message), "and again here"));
-            return Ok(());
-        }
-        let fault =
-            both(Fault::new(format!("two different records claim to be {name}")), "and differently here");
-        Err(match self.restart().or((first.counter == 0).then_some(second)) {
-            Some(restart) => {
-                let fault = fault.help(format!(
-                    "{} seems to restart at line {}; put a line such as `=== run 2 ===` between runs of a text \
-                     log, or pass each run's files separately with --each",
-                    process.name, restart.origin.line
-                ));
-                if restart.origin == second.origin {
-                    fault
-                } else {
-                    process.mark(fault, restart, "the likely restart")
-                }
+        let fault = match process.cite(first).claimed_again(process.cite(second), same_clock) {
+            Ok(repeat) => {
+                warnings.add(Blemish::Repeated, || repeat);
+                return Ok(());
             }
-            None => fault.help("each event needs its own counter; if these are separate runs, use --each"),
+            Err(fault) => fault,
+        };
+        let Some(restart) = self.restart().or((first.counter == 0).then_some(second)) else {
+            return Err(fault);
+        };
+        let fault = fault.help(format!(
+            "{} seems to restart at line {}; put a line such as `=== run 2 ===` between runs of a text log, or \
+             pass each run's files separately with --each",
+            process.name, restart.origin.line
+        ));
+        Err(if restart.origin == second.origin {
+            fault
+        } else {
+            process.cite(restart).mark(fault, "the likely restart")
         })
     }
 

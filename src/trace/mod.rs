@@ -12,6 +12,7 @@ mod names;
 mod nested;
 mod order;
 mod ranks;
+mod rules;
 mod skew;
 mod state;
 mod time;
@@ -30,6 +31,7 @@ pub use graph::{Graph, Link, Stretch};
 pub use names::{Names, Sources, VariableId, Variables};
 pub use nested::Nested;
 pub use order::{Cut, EventId, Message, Order, Precedence, ProcessId, Rank, Senders, first_failing, within};
+pub use rules::{Cited, Mismatch, check_cause};
 pub use time::{Nanoseconds, TimeUnit, Times};
 pub use value::{Types, Value};
 
@@ -197,13 +199,18 @@ impl Trace {
 
     /// Marks the record of `event` in a fault.
     fn mark(&self, fault: Fault, event: EventId, label: impl std::fmt::Display) -> Fault {
-        self.processes[event.process].mark(fault, self.entry(event), label)
+        self.cite(event).mark(fault, label)
+    }
+
+    fn cite(&self, event: EventId) -> Cited<'_> {
+        self.processes[event.process].cite(self.entry(event))
     }
 }
 
 impl Process {
-    fn mark(&self, fault: Fault, entry: &Entry, label: impl std::fmt::Display) -> Fault {
-        fault.at(entry.origin, &format!("{}:{} {}", self.name, entry.counter, entry.text), label)
+    fn cite<'a>(&'a self, entry: &'a Entry) -> Cited<'a> {
+        let Entry { counter, ref text, origin, .. } = *entry;
+        Cited { process: &self.name, counter, text, writes: self.writes_of(entry), origin }
     }
 }
 

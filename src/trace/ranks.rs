@@ -64,7 +64,8 @@ impl Ranking<'_> {
                     // Within a gap the rank stays the same, so later checks would not see this.
                     if counter < *known && !self.repair {
                         let other = &self.names.list()[column.position];
-                        return Err(super::validate::backwards(&lane.process, index, other));
+                        let before = lane.process.cite(&lane.process.entries[index - 1]);
+                        return Err(lane.process.cite(entry).forgets(before, other, *known));
                     }
                     if counter != *known {
                         (*rank, *known) = (column.rank(counter), counter);
@@ -85,25 +86,15 @@ impl Ranking<'_> {
         let name = |position: usize| self.names.list()[position].as_str();
         if let Some(&stranger) = self.strangers.iter().find(|&&position| row[position] > 0) {
             warnings.add(Blemish::UnknownProcess, || {
-                let stranger = name(stranger);
-                let logged = self.columns.iter().map(|column| name(column.position));
-                let fault = Fault::new(format!(
-                    "a clock names `{stranger}`, which logged nothing; that entry is ignored"
-                ));
-                let fault = fault.help(match crate::words::nearest(stranger, logged) {
-                    Some(near) => format!("is its log missing, or is it a misspelling of `{near}`?"),
-                    None => "is its log missing?".to_owned(),
-                });
-                process.mark(fault, entry, "this clock")
+                process
+                    .cite(entry)
+                    .names_stranger(name(stranger), self.columns.iter().map(|column| name(column.position)))
             });
         }
         let logged = |column: &Column| self.stamps.unpack(row[column.position]);
         if let Some(column) = self.columns.iter().find(|column| logged(column) > column.last_counter) {
             warnings.add(Blemish::UnloggedEvent, || {
-                let (other, named, last) = (name(column.position), logged(column), column.last_counter);
-                let message =
-                    format!("a clock names {other}:{named}, but the log of {other} ends at {other}:{last}");
-                process.mark(Fault::new(message).help("was that log cut short?"), entry, "this clock")
+                process.cite(entry).names_unlogged(name(column.position), logged(column), column.last_counter)
             });
         }
     }

@@ -2,16 +2,14 @@
 
 use rayon::prelude::*;
 
-use super::{EventId, Fault, Order, Process, ProcessId, Senders, Trace, within};
+use super::{EventId, Fault, Mismatch, Order, ProcessId, Senders, Trace, check_cause};
 
-const REPAIR_HELP: &str = "--repair fills in what such clocks must have known";
-
+/// An event whose clock does not fit that of a direct cause.
 #[derive(Clone, Copy, Debug)]
-pub enum Flaw {
-    /// `event` does not know all that its direct `cause` knew.
-    Forgets { event: EventId, cause: EventId },
-    /// Each of the two is in the other's past.
-    Cycle { event: EventId, cause: EventId },
+pub struct Flaw {
+    pub event: EventId,
+    pub cause: EventId,
+    pub mismatch: Mismatch,
 }
 
 /// Returns the number of messages. Checking each event against its direct causes is enough: their clocks are
@@ -20,18 +18,14 @@ pub fn check(order: &Order) -> Result<usize, Flaw> {
     let check_process = |process: ProcessId| {
         let (mut senders, mut messages) = (Senders::default(), 0);
         for event in order.events_of(process) {
-            let previous = process.at(event.rank - 1);
-            if !within(order.clock(previous), order.clock(event)) {
-                return Err(Flaw::Forgets { event, cause: previous });
-            }
+            let check = |cause| {
+                check_cause(order.clock(event), process.index(), order.clock(cause))
+                    .map_err(|mismatch| Flaw { event, cause, mismatch })
+            };
+            check(process.at(event.rank - 1))?;
             for &cause in order.find_senders(event, &mut senders) {
                 messages += 1;
-                if order.reaches(event, cause) {
-                    return Err(Flaw::Cycle { event, cause });
-                }
-                if !within(order.clock(cause), order.clock(event)) {
-                    return Err(Flaw::Forgets { event, cause });
-                }
+                check(cause)?;
             }
         }
         Ok(messages)
@@ -43,37 +37,14 @@ pub fn check(order: &Order) -> Result<usize, Flaw> {
 
 impl Flaw {
     pub fn describe(self, trace: &Trace) -> Fault {
-        let name = |event| trace.event_name(event);
-        match self {
-            Self::Cycle { event, cause } => {
-                let message = format!("{} and {} each happen before the other", name(event), name(cause));
-                let fault = Fault::new(message).help("no execution has such a cycle; were two runs mixed?");
-                let fault = trace.mark(fault, event, format!("comes after {}", name(cause)));
-                trace.mark(fault, cause, format!("comes after {}", name(event)))
-            }
-            Self::Forgets { event, cause } => {
-                let order = &trace.order;
-                let lost =
-                    order.processes().find(|&other| order.known(cause, other) > order.known(event, other));
-                let lost = lost.unwrap_or(cause.process);
-                if cause.process == event.process {
-                    return backwards(&trace.processes[event.process], event.rank as usize, trace.name(lost));
-                }
-                let lost = name(lost.at(order.known(cause, lost)));
-                let message =
-                    format!("the clock of {} lacks what its cause {} knew", name(event), name(cause));
-                let fault =
-                    trace.mark(Fault::new(message).help(REPAIR_HELP), cause, format!("knows of {lost}"));
-                trace.mark(fault, event, format!("knows of {}, but not of {lost}", name(cause)))
+        let (event, cause) = (trace.cite(self.event), trace.cite(self.cause));
+        match self.mismatch {
+            Mismatch::Cycle => event.cycle(cause),
+            Mismatch::Forgets(position) => {
+                let other = ProcessId(position as u32);
+                let known = trace.entry(other.at(trace.order.known(self.cause, other))).counter;
+                event.forgets(cause, trace.name(other), known)
             }
         }
     }
-}
-
-/// The entry for `other` falls between the event at `index` and the one before it.
-pub fn backwards(process: &Process, index: usize, other: &str) -> Fault {
-    let (before, after) = (&process.entries[index - 1], &process.entries[index]);
-    let message = format!("the clock of {0} goes backwards at {0}:{1}", process.name, after.counter);
-    let fault = process.mark(Fault::new(message).help(REPAIR_HELP), before, format!("knows more of {other}"));
-    process.mark(fault, after, format!("comes later, and knows less of {other}"))
 }

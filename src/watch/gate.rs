@@ -6,10 +6,14 @@ use std::rc::Rc;
 use arcstr::ArcStr;
 
 use crate::limits;
-use crate::trace::{Batch, Blemish, Fault, Names, Origin, Variables, Warnings, Write};
+use crate::trace::{
+    Batch, Blemish, Cited, Fault, Mismatch, Names, Origin, Variables, Warnings, Write, check_cause,
+};
 
-/// The latest records of each process that a new one is checked against.
-pub const VALIDATION_WINDOW: usize = 1024;
+/// How many of a process's latest records are kept to check new ones against. Beyond the least, they are kept only while
+/// some process has not heard of them.
+const LEAST_KEPT: usize = 1 << 10;
+const MOST_KEPT: usize = 1 << 16;
 
 #[derive(Clone, Debug, Default)]
 pub struct Arrival {
@@ -17,6 +21,8 @@ pub struct Arrival {
     pub process: usize,
     /// Counters by those numbers. It may be shorter than there are names, and is all zeros for an initial state.
     pub clock: Vec<u64>,
+    /// The clock as it was logged, if it had to be changed.
+    pub logged: Option<Vec<u64>>,
     pub text: ArcStr,
     pub writes: Vec<Write>,
     pub origin: Origin,
@@ -31,8 +37,20 @@ impl Arrival {
         self.knows(self.process)
     }
 
-    fn mark(&self, fault: Fault, label: &str) -> Fault {
-        fault.at(self.origin, &self.text, label)
+    fn as_logged(&self, process: usize) -> u64 {
+        self.logged.as_ref().unwrap_or(&self.clock).get(process).copied().unwrap_or(0)
+    }
+
+    fn set(&mut self, process: usize, counter: u64) {
+        if self.clock[process] != counter {
+            self.logged.get_or_insert_with(|| self.clock.clone());
+            self.clock[process] = counter;
+        }
+    }
+
+    fn cite<'a>(&'a self, names: &'a Names) -> Cited<'a> {
+        let Self { process, ref text, ref writes, origin, .. } = *self;
+        Cited { process: &names.list()[process], counter: self.counter(), text, writes, origin }
     }
 }
 
@@ -83,7 +101,10 @@ impl Gate {
         for record in &batch.records {
             let Some(ticks) = batch.ticks_of(record) else { continue };
             let mut clock = vec![0; width];
-            ticks.iter().for_each(|tick| clock[numbers[tick.process as usize]] = tick.counter);
+            let mut has_repeat = false;
+            for tick in ticks {
+                has_repeat |= std::mem::replace(&mut clock[numbers[tick.process as usize]], tick.counter) > 0;
+            }
             let writes = batch.writes_of(record).iter().map(|write| Write {
                 variable: variables[write.variable.index()],
                 value: write.value.clone(),
@@ -91,13 +112,13 @@ impl Gate {
             let arrival = Arrival {
                 process: numbers[record.process as usize],
                 clock,
+                logged: None,
                 text: record.text.clone(),
                 writes: writes.collect(),
                 origin: record.origin,
             };
-            if arrival.counter() == 0 && !ticks.is_empty() {
-                return Err(arrival
-                    .mark(Fault::missing_own_entry(&self.names.list()[arrival.process]), "this record"));
+            if has_repeat || arrival.counter() == 0 && !ticks.is_empty() {
+                return Err(arrival.cite(&self.names).bad_clock());
             }
             self.hold(arrival)?;
         }
@@ -111,32 +132,19 @@ impl Gate {
             lane.held.push_back(arrival);
             return Ok(());
         }
-        let name = format!("{}:{counter}", self.names.list()[arrival.process]);
-        let mut known = lane.held.iter().chain(lane.recent.iter().map(Rc::as_ref));
-        match known.find(|other| other.counter() == counter) {
-            Some(first)
-                if first.text == arrival.text
-                    && first.writes == arrival.writes
-                    && (0..arrival.clock.len()).all(|at| first.knows(at) <= arrival.knows(at)) =>
-            {
-                let fault = || {
-                    arrival.mark(
-                        Fault::new(format!("the record of {name} is repeated; it is read once")),
-                        "again here",
-                    )
-                };
-                self.warnings.add(Blemish::Repeated, fault);
-                Ok(())
-            }
-            Some(first) => Err(arrival.mark(
-                first.mark(Fault::new(format!("two different records claim to be {name}")), "first here"),
-                "and differently here",
-            )),
-            None => {
-                let fault = Fault::new(format!("{name} arrives after a later record of its process"));
-                Err(arrival.mark(fault.help("`watch` needs each process's records in counter order; the other commands take any order"), "too late"))
-            }
-        }
+        let (second, mut known) =
+            (arrival.cite(&self.names), lane.held.iter().chain(lane.recent.iter().map(Rc::as_ref)));
+        let Some(first) = known.find(|other| other.counter() == counter) else {
+            let fault = Fault::new(format!("{second} arrives after a later record of its process")).help(
+                "`watch` needs each process's records in counter order; the other commands take any order",
+            );
+            return Err(second.mark(fault, "too late"));
+        };
+        let has_same_clock =
+            (0..arrival.clock.len()).all(|process| first.as_logged(process) == arrival.knows(process));
+        let repeat = first.cite(&self.names).claimed_again(second, has_same_clock)?;
+        self.warnings.add(Blemish::Repeated, || repeat);
+        Ok(())
     }
 
     /// After this, records no longer wait for what was never logged.
@@ -168,77 +176,117 @@ impl Gate {
                     && let Some(arrival) = self.lanes[process].held.pop_front()
                 {
                     let arrival = Rc::new(self.validated(arrival)?);
-                    let lane = &mut self.lanes[process];
-                    lane.has_forgotten |=
-                        lane.recent.len() == VALIDATION_WINDOW && lane.recent.pop_front().is_some();
-                    lane.recent.push_back(arrival.clone());
+                    self.keep(arrival.clone());
                     visit(self, &arrival)?;
                     has_moved = true;
                 }
             }
         }
-        let stuck = self.lanes.iter().filter_map(|lane| lane.held.front()).filter(|_| self.has_ended);
-        match stuck.take(2).collect::<Vec<_>>()[..] {
-            [one, other] => Err(other
-                .mark(one.mark(Fault::new("the clocks form a cycle"), "waits for ever"), "and so does this")
-                .into()),
-            _ => Ok(()),
+        self.has_ended.then(|| self.find_cycle()).flatten().map_or(Ok(()), |fault| Err(fault.into()))
+    }
+
+    /// At the end, a record that is still held waits for another that is. Following those leads into a cycle.
+    fn find_cycle(&self) -> Option<Fault> {
+        let next = |waiting: &Arrival| self.lanes[self.awaited(waiting)?].held.front();
+        let start = self.lanes.iter().find_map(|lane| lane.held.front());
+        let event = std::iter::successors(start, |waiting| next(waiting)).nth(self.lanes.len())?;
+        Some(event.cite(&self.names).cycle(next(event)?.cite(&self.names)))
+    }
+
+    fn keep(&mut self, arrival: Rc<Arrival>) {
+        let process = arrival.process;
+        self.lanes[process].recent.push_back(arrival);
+        while let Some(second) =
+            self.lanes[process].recent.get(1).filter(|_| self.lanes[process].recent.len() > LEAST_KEPT)
+        {
+            let has_heard =
+                |lane: &Lane| lane.recent.back().is_some_and(|last| last.knows(process) >= second.counter());
+            if self.lanes[process].recent.len() <= MOST_KEPT && !self.lanes.iter().all(has_heard) {
+                break;
+            }
+            self.lanes[process].recent.pop_front();
+            self.lanes[process].has_forgotten = true;
         }
     }
 
-    /// Brings each entry of the clock down to a logged event, and checks that it covers what its causes knew.
+    /// Brings each entry of the clock down to a logged event, and checks it against the causes that it names.
     fn validated(&mut self, mut arrival: Arrival) -> Result<Arrival, Fault> {
-        let previous = self.lanes[arrival.process].recent.back().cloned();
-        let mut causes: Vec<_> = previous.iter().cloned().collect();
-        for other in (0..arrival.clock.len()).filter(|&other| other != arrival.process) {
-            let (lane, known) = (&self.lanes[other], arrival.clock[other]);
-            if known == previous.as_ref().map_or(0, |previous| previous.knows(other)) {
+        arrival.clock.resize(self.lanes.len(), 0);
+        let (own, previous) = (arrival.process, self.lanes[arrival.process].recent.back().cloned());
+        let (mut causes, mut forgotten): (Vec<_>, Vec<_>) = (previous.iter().cloned().collect(), Vec::new());
+        for other in (0..self.lanes.len()).filter(|&other| other != own) {
+            let (lane, named) = (&self.lanes[other], arrival.clock[other]);
+            let (named_before, known_before) =
+                previous.as_ref().map_or((0, 0), |it| (it.as_logged(other), it.knows(other)));
+            if named == named_before {
+                arrival.set(other, known_before);
                 continue;
             }
-            if lane.arrived < Some(known) && known > 0 {
-                let message = || {
-                    format!(
-                        "a clock names {}:{known}, which is beyond what was logged",
-                        self.names.list()[other]
-                    )
-                };
-                self.warnings
-                    .add(Blemish::UnloggedEvent, || arrival.mark(Fault::new(message()), "this clock"));
+            let (cited, name, last) =
+                (arrival.cite(&self.names), &self.names.list()[other], lane.arrived.unwrap_or(0));
+            if lane.arrived.is_none() && named > 0 {
+                let logged =
+                    self.names.list().iter().zip(&self.lanes).filter(|(_, lane)| lane.arrived.is_some());
+                self.warnings.add(Blemish::UnknownProcess, || {
+                    cited.names_stranger(name, logged.map(|(name, _)| name.as_str()))
+                });
+            } else if named > last {
+                self.warnings.add(Blemish::UnloggedEvent, || cited.names_unlogged(name, named, last));
             }
-            match lane
-                .recent
-                .partition_point(|record| record.counter() <= known)
-                .checked_sub(1)
-                .map(|index| &lane.recent[index])
+            // Within a gap both entries come down to the same event, so the check below would not see this.
+            if let Some(previous) =
+                previous.as_ref().filter(|_| named < named_before.min(last) && !self.repairs)
             {
-                Some(cause) => {
-                    arrival.clock[other] = cause.counter();
-                    causes.push(cause.clone());
+                return Err(cited.forgets(previous.cite(&self.names), name, named_before));
+            }
+            match lane.recent.partition_point(|record| record.counter() <= named).checked_sub(1) {
+                Some(index) => {
+                    arrival.set(other, lane.recent[index].counter());
+                    causes.push(lane.recent[index].clone());
                 }
-                None if !lane.has_forgotten => arrival.clock[other] = 0,
-                None => {}
+                None if lane.has_forgotten => forgotten.push(other),
+                None => arrival.set(other, 0),
             }
         }
-        for cause in causes
-            .iter()
-            .filter(|cause| cause.clock.iter().enumerate().any(|(at, &known)| known > arrival.knows(at)))
-            .collect::<Vec<_>>()
+        causes.iter().try_for_each(|cause| self.check(&mut arrival, cause))?;
+        let is_vouched_for =
+            |other: usize| causes.iter().any(|cause| cause.knows(other) == arrival.knows(other));
+        if let Some(&other) =
+            forgotten.iter().find(|&&other| arrival.knows(other) > 0 && !is_vouched_for(other))
         {
-            let fault = Fault::new("a clock lacks what one of its causes knew")
-                .help("--repair fills in what such clocks must have known");
-            let fault = arrival.mark(cause.mark(fault, "the cause"), "knows less");
-            if !self.repairs {
-                return Err(fault);
-            }
-            self.warnings.add(Blemish::Repaired, || Fault { help: None, ..fault });
-            arrival.clock.resize(arrival.clock.len().max(cause.clock.len()), 0);
-            arrival
-                .clock
-                .iter_mut()
-                .zip(&cause.clock)
-                .for_each(|(known, &theirs)| *known = theirs.max(*known));
+            self.warnings.add(Blemish::Unchecked, || {
+                let cause = format!("{}:{}", self.names.list()[other], arrival.knows(other));
+                let fault =
+                    Fault::new(format!("{cause} is too far back for `watch` to check a clock against"));
+                arrival
+                    .cite(&self.names)
+                    .mark(fault.help("the other commands check every clock"), "this clock")
+            });
         }
         Ok(arrival)
+    }
+
+    fn check(&mut self, arrival: &mut Arrival, cause: &Arrival) -> Result<(), Fault> {
+        let (cited, names) = (arrival.cite(&self.names), &self.names);
+        let fault = match check_cause(&arrival.clock, arrival.process, &cause.clock) {
+            Ok(()) => return Ok(()),
+            Err(Mismatch::Cycle) => return Err(cited.cycle(cause.cite(names))),
+            Err(Mismatch::Forgets(other)) => {
+                cited.forgets(cause.cite(names), &names.list()[other], cause.knows(other))
+            }
+        };
+        if !self.repairs {
+            return Err(fault);
+        }
+        self.warnings.add(Blemish::Repaired, || Fault {
+            message: format!("repaired: {}", fault.message),
+            help: None,
+            ..fault
+        });
+        for (other, &known) in cause.clock.iter().enumerate() {
+            arrival.set(other, known.max(arrival.knows(other)));
+        }
+        Ok(())
     }
 
     /// Adds a record that has been let through to a batch whose names are this gate's.

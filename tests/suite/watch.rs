@@ -166,7 +166,7 @@ fn typos_and_broken_streams_are_errors() {
         .says(2, &["--processes"]);
     ask("a {\"a\":2} x=1\na {\"a\":1} x=1\n", &["watch", "possibly", "a.x == 2"]).says(2, &["counter order"]);
     ask("a {\"a\":1,\"b\":1} x=1\nb {\"a\":1,\"b\":1} x=1\n", &["watch", "possibly", "a.x == 2"])
-        .says(2, &["cycle"]);
+        .says(2, &["each happen before the other"]);
     ask("a {\"a\":1} x=1\nb {\"a\":1,\"b\":1} x=1\nb {\"b\":2} x=1\n", &["watch", "possibly", "a.x == 2"])
         .says(2, &["--repair"]);
 }
@@ -181,4 +181,42 @@ fn the_office_detects_what_the_whole_log_proves() {
             .len();
     let row: Vec<_> = office.stderr.lines().nth(1).unwrap().split_whitespace().collect();
     assert_eq!(row[5], format!("{:.1}%", 100.0 * definite as f64 / row[4].parse::<f64>().unwrap()));
+}
+
+#[test]
+fn a_damaged_stream_is_judged_as_the_whole_log_is() {
+    let mut statuses = std::collections::HashSet::new();
+    for_seeds(200, |rng| {
+        let execution = generate::execution(rng, 3, 12);
+        let mut records: Vec<Json> = execution.log().lines().map(|line| line.parse().unwrap()).collect();
+        for _ in 0..rng.usize(1..3) {
+            let (at, other) = (rng.usize(..records.len()), ["a", "b", "c", "z"][rng.usize(..4)]);
+            let changed = at + usize::from(rng.u8(..3) == 0);
+            if changed > at {
+                records.insert(at, records[at].clone());
+            }
+            if records[at]["process"] != other && rng.u8(..5) > 0 {
+                records[changed]["clock"][other] = rng.u8(..7).into();
+            }
+        }
+        // It never holds, so `watch` reads to the end.
+        let (log, never) = (crate::support::lines(records), "a.x > 9 && b.x > 9 && c.x > 9");
+        for flags in [&[][..], &["--strict"], &["--repair"], &["--repair", "--strict"]] {
+            let [whole, watched] = [&["possibly", never][..], &["watch", "possibly", never]]
+                .map(|words| ask(&log, &[words, flags].concat()));
+            let [expected, found] =
+                [&whole, &watched].map(|output| (output.status, output.stderr.is_empty()));
+            assert_eq!(found, expected, "{flags:?}: {whole:?} but {watched:?} on\n{log}");
+            statuses.insert(expected);
+        }
+    });
+    assert_eq!(statuses.len(), 3, "{statuses:?}");
+}
+
+#[test]
+fn a_cause_is_checked_however_late_its_message_arrives() {
+    let mut log = "c {\"c\":1} x=1\nb {\"b\":1} x=1\n".to_owned();
+    log.extend((1..3000).map(|counter| format!("a {{\"a\":{counter},\"c\":1}} x=1\n")));
+    log += "b {\"a\":1,\"b\":2} x=1\n";
+    ask(log, &["watch", "possibly", "a.x > 1 && b.x > 1"]).says(2, &["lacks what its cause a:1 knew"]);
 }
