@@ -115,7 +115,7 @@ impl Execution {
     }
 
     fn ask(&self, question: &Question) -> Result<Verdict, Problem> {
-        let inquiry = Inquiry::new(&self.run, &[], &[])?;
+        let inquiry = Inquiry::new(&self.run, &[], &[], self.settings.accounts(&self.run))?;
         for predicate in question.predicates() {
             inquiry.lint(predicate)?.unmatched.into_iter().next().map_or(Ok(()), Err)?;
         }

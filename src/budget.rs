@@ -1,14 +1,14 @@
 //! The deadline, memory allowance and progress, as the algorithms see them.
 
 use std::cell::Cell;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 /// Reading the system clock costs as much as dozens of steps, so it is read once in this many.
 const STEPS_BETWEEN_CHECKS: u64 = 4096;
 
-/// What one question may spend on one execution.
+/// What may be spent on one execution, after it is read.
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
     pub time: Duration,
@@ -16,6 +16,10 @@ pub struct Limits {
     /// A cap on the thresholds at which one method gives way to the next. Tests lower it, to reach every method on
     /// logs that are small enough for brute force.
     pub effort: u64,
+}
+
+impl Limits {
+    pub const NONE: Self = Self { time: Duration::MAX, memory: usize::MAX, effort: u64::MAX };
 }
 
 impl Default for Limits {
@@ -66,28 +70,80 @@ impl Progress {
     }
 }
 
+/// The limits of one execution, and what has been used of them. Its clock runs only while it is being worked on,
+/// since many executions take turns on the cores.
+#[derive(Debug)]
+pub struct Account {
+    limits: Limits,
+    progress: Progress,
+    spent_nanoseconds: AtomicU64,
+    kept_bytes: Arc<AtomicUsize>,
+    /// What ran out during work that every answer needs.
+    pub exhausted: OnceLock<Resource>,
+}
+
+impl Account {
+    pub fn new(limits: Limits, progress: &Progress) -> Self {
+        let (spent_nanoseconds, kept_bytes, exhausted) = Default::default();
+        Self { limits, progress: progress.clone(), spent_nanoseconds, kept_bytes, exhausted }
+    }
+
+    pub fn spent(&self) -> Duration {
+        Duration::from_nanos(self.spent_nanoseconds.load(Relaxed))
+    }
+
+    /// Does `work` within the time that is left.
+    pub fn charge<T>(&self, work: impl FnOnce(&Allowance) -> T) -> T {
+        self.charge_keeping_back(Duration::ZERO, work)
+    }
+
+    /// The same, but it leaves a little time for evidence.
+    pub fn charge_most<T>(&self, work: impl FnOnce(&Allowance) -> T) -> T {
+        self.charge_keeping_back(self.limits.time / 16, work)
+    }
+
+    fn charge_keeping_back<T>(&self, reserve: Duration, work: impl FnOnce(&Allowance) -> T) -> T {
+        let (started, Limits { time, memory, effort }) = (Instant::now(), self.limits);
+        let deadline = started.checked_add(time.saturating_sub(self.spent() + reserve));
+        let (kept_bytes, progress) = (self.kept_bytes.clone(), self.progress.clone());
+        let done = work(&Allowance { deadline, memory, ways: 1, kept_bytes, effort, progress });
+        self.spent_nanoseconds.fetch_add(started.elapsed().as_nanos() as u64, Relaxed);
+        done
+    }
+}
+
 /// Limits whose clock is running. Threads share one of these, and each opens a [`Budget`] on it.
 #[derive(Clone, Debug)]
 pub struct Allowance {
     deadline: Option<Instant>,
     memory: usize,
+    /// How many searches share the memory that is not kept.
+    ways: usize,
+    kept_bytes: Arc<AtomicUsize>,
     effort: u64,
     progress: Progress,
 }
 
 impl Allowance {
-    pub fn start(limits: Limits, progress: &Progress) -> Self {
-        let deadline = Instant::now().checked_add(limits.time);
-        Self { deadline, memory: limits.memory, effort: limits.effort, progress: progress.clone() }
+    /// For work that no flag limits.
+    pub fn unlimited() -> Self {
+        Account::new(Limits::NONE, &Progress::default()).charge(Self::clone)
     }
 
     /// The same deadline, with the memory of one among `ways` searches that run at once.
     pub fn shared(&self, ways: usize) -> Self {
-        Self { memory: self.memory / ways.clamp(1, rayon::current_num_threads()), ..self.clone() }
+        Self { ways: self.ways.saturating_mul(ways).clamp(1, rayon::current_num_threads()), ..self.clone() }
     }
 
     pub fn budget(&self) -> Budget<'_> {
-        Budget { allowance: self, steps: Cell::new(0), checked: Cell::new(0) }
+        Budget { allowance: self, steps: Cell::new(0), checked: Cell::new(0), held: Cell::new(0) }
+    }
+
+    pub fn check_deadline(&self) -> Result<(), Halt> {
+        match self.deadline {
+            Some(deadline) if Instant::now() >= deadline => Err(Halt::Spent(Resource::Time)),
+            _ => Ok(()),
+        }
     }
 }
 
@@ -96,6 +152,8 @@ pub struct Budget<'a> {
     allowance: &'a Allowance,
     steps: Cell<u64>,
     checked: Cell<u64>,
+    /// Bytes that stay taken for as long as this budget is used.
+    held: Cell<usize>,
 }
 
 impl Budget<'_> {
@@ -114,10 +172,7 @@ impl Budget<'_> {
     fn check_deadline(&self) -> Result<(), Halt> {
         let fresh = self.steps.get() - self.checked.replace(self.steps.get());
         self.allowance.progress.0.steps.fetch_add(fresh, Relaxed);
-        match self.allowance.deadline {
-            Some(deadline) if Instant::now() >= deadline => Err(Halt::Spent(Resource::Time)),
-            _ => Ok(()),
-        }
+        self.allowance.check_deadline()
     }
 
     /// Fails if a search may not hold this many bytes.
@@ -125,8 +180,21 @@ impl Budget<'_> {
         if bytes > self.memory() { Err(Halt::Spent(Resource::Memory)) } else { Ok(()) }
     }
 
+    /// Records bytes that stay taken until this budget's answer is found.
+    pub fn hold_more(&self, bytes: usize) -> Result<(), Halt> {
+        self.hold(bytes).map(|()| self.held.set(self.held.get() + bytes))
+    }
+
+    /// Records bytes that stay taken while the execution is worked on.
+    pub fn keep(&self, bytes: usize) -> Result<(), Halt> {
+        let before = self.allowance.kept_bytes.fetch_add(bytes, Relaxed);
+        if before + bytes > self.allowance.memory { Err(Halt::Spent(Resource::Memory)) } else { Ok(()) }
+    }
+
+    /// What one search may hold.
     pub fn memory(&self) -> usize {
-        self.allowance.memory
+        let Allowance { memory, ways, kept_bytes, .. } = self.allowance;
+        (memory.saturating_sub(kept_bytes.load(Relaxed)) / ways).saturating_sub(self.held.get())
     }
 
     pub fn steps(&self) -> u64 {

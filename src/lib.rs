@@ -27,6 +27,7 @@ mod query;
 mod render;
 mod simulate;
 mod spec;
+mod stopped;
 mod temporal;
 mod toml_file;
 mod trace;

@@ -1,6 +1,7 @@
 //! The steps at which an avoiding observation gets out of the predicate's way.
 
 use super::{Detector, Schedule};
+use crate::budget::Budget;
 use crate::lattice::Search;
 use crate::predicate::{Formula, Operator, changes};
 use crate::trace::{Cut, EventId, Order, ProcessId, Rank};
@@ -51,7 +52,7 @@ impl Lane {
 impl Detector<'_> {
     /// At most `most` decisive steps of `schedule`, which avoids `formula`. `None` if there is nothing to avoid.
     pub fn decisive_steps(&self, formula: &Formula, schedule: &Schedule, most: usize) -> Option<Vec<Swerve>> {
-        let found = swerves(self.order, formula, schedule, most);
+        let found = swerves(self.order, formula, schedule, most, self.budget);
         if !found.is_empty() {
             return Some(found);
         }
@@ -87,9 +88,16 @@ fn swerve_from(order: &Order, formula: &Formula, schedule: &Schedule, witness: &
 }
 
 /// The first `most` swerves, or as many as a bounded look finds.
-fn swerves(order: &Order, formula: &Formula, schedule: &Schedule, most: usize) -> Vec<Swerve> {
+fn swerves(
+    order: &Order,
+    formula: &Formula,
+    schedule: &Schedule,
+    most: usize,
+    budget: &Budget,
+) -> Vec<Swerve> {
     let Turns(lanes) = Turns::of(formula);
-    let mut looks = MOST_WORK / (formula.size() * lanes.len().max(1)) + 1;
+    let size = formula.size();
+    let mut looks = MOST_WORK / (size * lanes.len().max(1)) + 1;
     let (mut cut, mut behind) = (order.bottom(), order.bottom());
     let (mut swerves, mut dangers): (Vec<Swerve>, Vec<EventId>) = Default::default();
     let mut look = |taken: Option<EventId>, swerves: &mut Vec<Swerve>, looks: &mut usize| {
@@ -104,6 +112,9 @@ fn swerves(order: &Order, formula: &Formula, schedule: &Schedule, most: usize) -
         }
         *looks -= 1;
         let is_danger = |&event: &EventId| {
+            if budget.allowance().check_deadline().is_err() {
+                return false;
+            }
             let mut there = behind.clone();
             there.join(order.clock(event));
             formula.holds_at(&there).unwrap_or(false)
@@ -113,6 +124,10 @@ fn swerves(order: &Order, formula: &Formula, schedule: &Schedule, most: usize) -
             .filter_map(|lane| lane.next_change(behind[lane.process]))
             .filter(is_danger)
             .collect();
+        if budget.allowance().check_deadline().is_err() {
+            *looks = 0;
+            return;
+        }
         let defused = dangers.iter().find(|danger| !now.contains(danger));
         swerves.extend(taken.zip(defused).map(|(taken, &delayed)| Swerve { taken, delayed }));
         dangers = now;

@@ -1,14 +1,14 @@
 //! Takes `max`, `min` and `abs` apart. `max(p: p.x) - min(p: p.x)` reads every process, but is the greatest of
 //! differences that each read two.
 
-use crate::budget::Halt;
+use crate::budget::{Budget, Halt};
 use crate::predicate::{Formula, Operator, Sign};
 use crate::trace::Value;
 
 const MOST_ALTERNATIVES: usize = 100_000;
 
 /// Numbers of which `number` is always the greatest, and that are unset exactly where it is.
-pub fn alternatives(number: &Formula) -> Result<Vec<Formula>, Halt> {
+pub fn alternatives(number: &Formula, budget: &Budget) -> Result<Vec<Formula>, Halt> {
     let mut operands = Vec::new();
     let Some(plain) = expand(number, true, &mut operands).filter(|plain| plain.len() > 1 && is_exact(number))
     else {
@@ -16,16 +16,19 @@ pub fn alternatives(number: &Formula) -> Result<Vec<Formula>, Halt> {
     };
     // Each of these is 0, or unset where its operand is no number. Most are constant, and drop out.
     let zero = |operand: &Formula| {
-        Formula::apply(Operator::Arithmetic([Sign::Minus].into()), vec![operand.clone(); 2]).localised(&[])
+        Formula::apply(Operator::Arithmetic([Sign::Minus].into()), vec![operand.clone(); 2])
+            .localised(&[], budget)
     };
     let mut guards: Vec<_> = operands.into_iter().map(zero).collect::<Result<_, _>>()?;
     guards.retain(|guard| !matches!(guard, Formula::Const(value) if value.is_set()));
-    let guarded = |alternative| {
+    let guarded = |alternative: Formula| {
+        budget.spend(alternative.size() + guards.len())?;
+        budget.hold_more((alternative.size() + guards.len()) * size_of::<Formula>())?;
         Formula::apply(
             Operator::sum(guards.len() + 1),
             [alternative].into_iter().chain(guards.iter().cloned()).collect(),
         )
-        .localised(&[])
+        .localised(&[], budget)
     };
     plain.into_iter().map(guarded).collect()
 }

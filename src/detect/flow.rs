@@ -156,7 +156,7 @@ mod tests {
     use petgraph::graph::{DiGraph, NodeIndex};
 
     use super::*;
-    use crate::budget::{Allowance, Limits, Progress};
+    use crate::budget::Allowance;
     use crate::trace::ProcessId;
 
     fn random_order(rng: &mut fastrand::Rng, width: usize, events: usize) -> Order {
@@ -189,7 +189,7 @@ mod tests {
 
     #[test]
     fn the_heaviest_cut_is_consistent_and_weighs_what_petgraph_finds() {
-        let allowance = Allowance::start(Limits::default(), &Progress::default());
+        let allowance = Allowance::unlimited();
         for seed in 0..200 {
             let mut rng = fastrand::Rng::with_seed(seed);
             let order = random_order(&mut rng, 2 + seed as usize % 6, 300);

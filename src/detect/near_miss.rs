@@ -2,7 +2,10 @@
 //!
 //! This explains a verdict and plays no part in reaching one, so it is a bounded search and may miss the nearest.
 
+use std::cell::Cell;
+
 use super::decisive::{Lane, Turns};
+use crate::budget::{Budget, Halt};
 use crate::lattice::Region;
 use crate::predicate::{Formula, Operator};
 use crate::trace::{Cut, EventId, Order, ProcessId};
@@ -31,17 +34,36 @@ pub struct Obstacle {
 }
 
 /// `closest` is a cut to start from, if one is known to be the nearest.
-pub fn near_miss(order: &Order, formula: &Formula, closest: Option<&Cut>) -> Option<NearMiss> {
+pub fn near_miss(
+    order: &Order,
+    formula: &Formula,
+    closest: Option<&Cut>,
+    budget: &Budget,
+) -> Result<Option<NearMiss>, Halt> {
     let parts = formula
         .parts(&Operator::Any)
         .iter()
         .filter(|part| !matches!(part, Formula::Const(_)))
         .take(MOST_PARTS);
     let share = MOST_WORK / parts.clone().count().max(1);
-    let misses = parts.map(|part| {
-        Seeker { order, part, lanes: Turns::of(part).0, looks: share / part.size() + 1 }.seek(closest)
-    });
-    misses.min_by(|a, b| b.closeness.total_cmp(&a.closeness).then(gap(order, a).cmp(&gap(order, b))))
+    let mut misses = Vec::new();
+    for part in parts {
+        let size = part.size();
+        let seeker = Seeker {
+            order,
+            part,
+            size,
+            lanes: Turns::of(part).0,
+            looks: share / size + 1,
+            budget,
+            halt: Cell::new(None),
+        };
+        misses.push(seeker.seek(closest));
+        seeker.halt.get().map_or(Ok(()), Err)?;
+    }
+    Ok(misses
+        .into_iter()
+        .min_by(|a, b| b.closeness.total_cmp(&a.closeness).then(gap(order, a).cmp(&gap(order, b)))))
 }
 
 fn gap(order: &Order, miss: &NearMiss) -> usize {
@@ -56,10 +78,18 @@ struct Seeker<'a> {
     lanes: Vec<Lane>,
     /// Evaluations allowed to each stage.
     looks: usize,
+    size: usize,
+    budget: &'a Budget<'a>,
+    /// Once the budget is spent every cut seems far away, which ends each stage at once.
+    halt: Cell<Option<Halt>>,
 }
 
 impl Seeker<'_> {
     fn closeness(&self, states: &Cut) -> f64 {
+        self.halt.set(self.halt.get().or_else(|| self.budget.spend(8 * self.size + states.len()).err()));
+        if self.halt.get().is_some() {
+            return f64::MIN;
+        }
         self.part.closeness(&|term| term.column.at(states[term.process]).clone()).unwrap_or(f64::MIN)
     }
 
@@ -95,7 +125,7 @@ impl Seeker<'_> {
 
     /// Moves to nearer cuts, one change of one process at a time.
     fn climb(&self, mut best: NearMiss) -> NearMiss {
-        for _ in 0..self.looks / (2 * self.lanes.len()) {
+        for _ in 0..self.looks / (2 * self.lanes.len().max(1)) {
             let neighbours = self.lanes.iter().flat_map(|lane| {
                 let around = |high: &Cut| Region { low: self.order.bottom(), high: high.clone() };
                 let forward = lane.next_change(best.cut[lane.process]).map(|next| {
@@ -152,6 +182,7 @@ impl Seeker<'_> {
     fn obstacle(&self, cut: &Cut, mut states: Cut, looks: &mut usize) -> Option<Obstacle> {
         loop {
             let mut way_out = None;
+            self.halt.get().is_none().then_some(())?;
             for [leaving, entering] in self.conflicts(cut, &states) {
                 *looks = looks.checked_sub(2)?;
                 let with = |state: EventId| {

@@ -2,7 +2,7 @@
 
 use super::linear::{Constraint, Linear, is_set};
 use super::{Detector, Method, conjunction, extremes, flow};
-use crate::budget::Halt;
+use crate::budget::{Budget, Halt};
 use crate::lattice::{Boxes, Reduction, Region, Search};
 use crate::predicate::{Comparison, Formula, Operator};
 use crate::trace::{Cut, Order};
@@ -52,7 +52,7 @@ impl Detector<'_> {
         if self.forced.is_some() {
             return Ok(Search::GaveUp);
         }
-        if let Some(conjunctions) = distributed(part, self.budget.threshold(MOST_DISTRIBUTED) as usize)? {
+        if let Some(conjunctions) = distributed(part, self.budget)? {
             return self.possibly_any(conjunctions).map(settled);
         }
         let reduction = self.reduce(&[&part.masked()], &[])?;
@@ -72,7 +72,7 @@ impl Detector<'_> {
     }
 
     fn possibly_at_length(&mut self, part: &Formula) -> Result<Option<Cut>, Halt> {
-        if let (None | Some(Method::MinCut), Some(simpler)) = (self.forced, taken_apart(part)?) {
+        if let (None | Some(Method::MinCut), Some(simpler)) = (self.forced, taken_apart(part, self.budget)?) {
             return self.possibly_any(simpler);
         }
         let reduction = self.reduce(&[&part.masked()], &[])?;
@@ -162,11 +162,13 @@ fn crossing(order: &Order, sum: &Linear, negative: Cut, positive: Cut) -> Cut {
 }
 
 /// The conjunctions that a small combination of local conditions multiplies out to.
-fn distributed(part: &Formula, most: usize) -> Result<Option<Vec<Formula>>, Halt> {
+fn distributed(part: &Formula, budget: &Budget) -> Result<Option<Vec<Formula>>, Halt> {
     let factors: Vec<_> =
         part.parts(&Operator::All).iter().map(|factor| factor.parts(&Operator::Any)).collect();
     let count = factors.iter().fold(1_usize, |count, choices| count.saturating_mul(choices.len()));
-    if count > most || factors.iter().copied().flatten().any(|choice| choice.conjuncts().is_none()) {
+    if count as u64 > budget.threshold(MOST_DISTRIBUTED)
+        || factors.iter().copied().flatten().any(|choice| choice.conjuncts().is_none())
+    {
         return Ok(None);
     }
     let product = |mut number: usize| {
@@ -175,13 +177,13 @@ fn distributed(part: &Formula, most: usize) -> Result<Option<Vec<Formula>>, Halt
             number /= choices.len();
             choice
         };
-        Formula::join(Operator::All, factors.iter().map(choose).collect())
+        Formula::join(Operator::All, factors.iter().map(choose).collect(), budget)
     };
     (0..count).map(product).collect::<Result<_, _>>().map(Some)
 }
 
 /// Comparisons, each nearer to a plain sum against a bound, of which one holds wherever `part` does.
-fn taken_apart(part: &Formula) -> Result<Option<Vec<Formula>>, Halt> {
+fn taken_apart(part: &Formula, budget: &Budget) -> Result<Option<Vec<Formula>>, Halt> {
     use Comparison::{Equal, Greater, Less, NotEqual};
     let conjuncts = part.parts(&Operator::All);
     let (local, others): (Vec<_>, Vec<_>) =
@@ -206,8 +208,8 @@ fn taken_apart(part: &Formula) -> Result<Option<Vec<Formula>>, Halt> {
             let (greater, lesser) =
                 if comparison.wants_greater() { (&sides[0], &sides[1]) } else { (&sides[1], &sides[0]) };
             let comparison = if comparison.wants_greater() { comparison } else { comparison.mirrored() };
-            let choices = extremes::alternatives(greater)?;
-            match extremes::alternatives(&lesser.clone().under(Operator::Negate))? {
+            let choices = extremes::alternatives(greater, budget)?;
+            match extremes::alternatives(&lesser.clone().under(Operator::Negate), budget)? {
                 _ if choices.len() > 1 => {
                     choices.into_iter().map(|choice| choice.compare(comparison, lesser.clone())).collect()
                 }
@@ -222,7 +224,8 @@ fn taken_apart(part: &Formula) -> Result<Option<Vec<Formula>>, Halt> {
     let with_local = |comparison: Formula| {
         Formula::join(
             Operator::All,
-            local.iter().copied().cloned().chain([comparison.localised(&[])?]).collect(),
+            local.iter().copied().cloned().chain([comparison.localised(&[], budget)?]).collect(),
+            budget,
         )
     };
     comparisons.into_iter().map(with_local).collect::<Result<_, _>>().map(Some)

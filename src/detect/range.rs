@@ -27,7 +27,7 @@ impl Detector<'_> {
 
     pub fn greatest(&mut self, number: &Formula) -> Result<Option<Extreme>, Halt> {
         let alternatives = match self.forced {
-            None | Some(Method::MinCut) => extremes::alternatives(number)?,
+            None | Some(Method::MinCut) => extremes::alternatives(number, self.budget)?,
             _ => vec![number.clone()],
         };
         self.work.parts += alternatives.len();

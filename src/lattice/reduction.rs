@@ -9,11 +9,14 @@ use foldhash::HashMap;
 
 use super::Region;
 use crate::budget::{Budget, Halt};
-use crate::predicate::{Expr, Formula, Term, changes};
+use crate::predicate::{Bounds, Expr, Formula, Term, changes};
 use crate::trace::{Cut, EventId, Order, ProcessId, Rank, Value};
 
+/// A value in a table, and the two nodes that it has in the tree of a box search.
+const BYTES_PER_VALUE: usize = size_of::<Value>() + 2 * size_of::<Bounds>();
+
 /// A term of a reduction. `lane` is a process of the reduced order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Cell {
     pub lane: ProcessId,
     pub table: usize,
@@ -64,8 +67,9 @@ impl<'a> Reduction<'a> {
             }
         }
         let cells = ranks.iter().map(Vec::len).sum::<usize>() * processes.len();
-        budget.hold(cells * size_of::<Rank>())?;
-        budget.spend(cells / 4)?;
+        let values = distinct.iter().map(|term| ranks[lane(term.process)].len()).sum::<usize>();
+        budget.hold(cells * size_of::<Rank>() + values * BYTES_PER_VALUE)?;
+        budget.spend(8 * values + formulas.iter().map(|formula| formula.size()).sum::<usize>())?;
 
         let tabulate = |term: &&Term| {
             let mut run = 0;
@@ -79,7 +83,14 @@ impl<'a> Reduction<'a> {
         let mut cell =
             |term: &Term| Cell { lane: lane(term.process), table: tables_by_term[&term.identity()] };
         let exprs = formulas.iter().map(|formula| formula.map(&mut cell)).collect();
-        Ok(Self { full, order: reduced_order(full, &processes, &ranks), processes, ranks, tables, exprs })
+        Ok(Self {
+            full,
+            order: reduced_order(full, &processes, &ranks, budget)?,
+            processes,
+            ranks,
+            tables,
+            exprs,
+        })
     }
 
     #[inline]
@@ -126,8 +137,14 @@ impl<'a> Reduction<'a> {
     }
 }
 
-fn reduced_order(full: &Order, processes: &[ProcessId], ranks: &[Vec<Rank>]) -> Order {
+fn reduced_order(
+    full: &Order,
+    processes: &[ProcessId],
+    ranks: &[Vec<Rank>],
+    budget: &Budget,
+) -> Result<Order, Halt> {
     let clocks_of = |(&process, own): (&ProcessId, &Vec<Rank>)| {
+        budget.spend(own.len() * processes.len() / 4)?;
         let mut rows = Vec::with_capacity(own.len() * processes.len());
         let mut row: Vec<Rank> = vec![0; processes.len()];
         for &rank in own {
@@ -139,7 +156,7 @@ fn reduced_order(full: &Order, processes: &[ProcessId], ranks: &[Vec<Rank>]) -> 
             }
             rows.extend_from_slice(&row);
         }
-        rows
+        Ok(rows)
     };
-    Order::new(processes.iter().zip(ranks).map(clocks_of).collect())
+    processes.iter().zip(ranks).map(clocks_of).collect::<Result<_, _>>().map(Order::new)
 }

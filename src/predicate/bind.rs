@@ -8,8 +8,10 @@ use super::expr::{Expr, Operator};
 use super::machine::{Input, Machine, Slot, SlotId};
 use super::sense::Sense;
 use super::syntax::{Binding, History, Kind, Node, Predicate, Quantifier, Subject, Who};
+use crate::budget::Budget;
 use crate::limits;
 use crate::problem::Problem;
+use crate::stopped::Stopped;
 use crate::trace::{Catalog, ProcessId, Value};
 use crate::words::grouped;
 
@@ -50,9 +52,14 @@ impl<Leaf> Expr<Leaf> {
     }
 }
 
+/// A node is copied as it is rewritten and split, and again into a formula.
+const NODE_BYTES: usize = 2 * size_of::<Expr<Reading>>();
+
 pub struct Binder<'a> {
     names: &'a [ArcStr],
+    positions: HashMap<&'a str, ProcessId>,
     catalog: Option<&'a Catalog>,
+    budget: &'a Budget<'a>,
     machines: Vec<Machine>,
     terms: HashMap<Expr<Reading>, TermId>,
     /// The process that each binding in scope stands for.
@@ -62,9 +69,19 @@ pub struct Binder<'a> {
 
 impl<'a> Binder<'a> {
     /// With no catalog, a plain `p` ranges over all of `names`.
-    pub fn new(names: &'a [ArcStr], catalog: Option<&'a Catalog>) -> Self {
+    pub fn new(names: &'a [ArcStr], catalog: Option<&'a Catalog>, budget: &'a Budget<'a>) -> Self {
+        let positions = names.iter().map(ArcStr::as_str).zip(ProcessId::all(names.len())).collect();
         let machines = vec![Machine::default(); names.len()];
-        Self { names, catalog, machines, terms: HashMap::default(), bound: Vec::new(), size: 0 }
+        Self {
+            names,
+            positions,
+            catalog,
+            budget,
+            machines,
+            terms: HashMap::default(),
+            bound: Vec::new(),
+            size: 0,
+        }
     }
 
     /// One for each process.
@@ -72,12 +89,12 @@ impl<'a> Binder<'a> {
         self.machines
     }
 
-    pub fn condition(&mut self, node: &Node, sense: Sense) -> Result<Expr<TermId>, Problem> {
+    pub fn condition(&mut self, node: &Node, sense: Sense) -> Result<Expr<TermId>, Stopped> {
         let lowered = self.lower(node)?.in_sense(sense);
         Ok(self.split(lowered))
     }
 
-    pub fn number(&mut self, node: &Node) -> Result<Expr<TermId>, Problem> {
+    pub fn number(&mut self, node: &Node) -> Result<Expr<TermId>, Stopped> {
         self.lower(node).map(|lowered| self.split(lowered))
     }
 
@@ -85,20 +102,22 @@ impl<'a> Binder<'a> {
     pub fn for_each<T>(
         &mut self,
         bindings: &[Binding],
-        mut bind: impl FnMut(&mut Self) -> Result<T, Problem>,
-    ) -> Result<Vec<T>, Problem> {
+        mut bind: impl FnMut(&mut Self) -> Result<T, Stopped>,
+    ) -> Result<Vec<T>, Stopped> {
         let range = |binding: &Binding| {
             ProcessId::all(self.names.len())
                 .filter(|&process| binding.admits(&self.names[process], self.catalog))
                 .collect()
         };
+        self.budget.spend(32 * self.names.len())?;
         let ranges: Vec<Vec<_>> = bindings.iter().map(range).collect();
         let combinations = ranges.iter().fold(1_usize, |count, range| count.saturating_mul(range.len()));
         if combinations > limits::PREDICATE_SIZE {
-            return Err(too_large(&bindings[0].span));
+            return Err(too_large(&bindings[0].span).into());
         }
         let (outer, mut results) = (self.bound.len(), Vec::new());
         for mut number in (0..combinations).rev() {
+            self.budget.spend(8)?;
             self.bound.truncate(outer);
             for range in ranges.iter().rev() {
                 self.bound.insert(outer, range[range.len() - 1 - number % range.len()]);
@@ -114,7 +133,7 @@ impl<'a> Binder<'a> {
     }
 
     /// A local predicate, as a condition on each process that it is about.
-    pub fn locals(&mut self, predicate: &Predicate) -> Result<Vec<(ProcessId, Expr<TermId>)>, Problem> {
+    pub fn locals(&mut self, predicate: &Predicate) -> Result<Vec<(ProcessId, Expr<TermId>)>, Stopped> {
         let each = predicate.each.as_ref().filter(|each| each.is_used);
         let bind = |binder: &mut Self| {
             let condition = binder.condition(&predicate.root, Sense::True)?;
@@ -124,7 +143,8 @@ impl<'a> Binder<'a> {
                     Ok(Some((process, condition)))
                 }
                 _ => Err((predicate.span.problem("a local predicate reads only one process"))
-                    .help("write a.x for one process, or _.x for each in turn")),
+                    .help("write a.x for one process, or _.x for each in turn")
+                    .into()),
             }
         };
         if let Some(each) = each {
@@ -151,21 +171,21 @@ impl<'a> Binder<'a> {
     fn process(&self, subject: &Subject) -> Option<ProcessId> {
         match &subject.who {
             Who::Bound(position) => Some(self.bound[*position]),
-            Who::Named(name) => {
-                ProcessId::all(self.names.len()).find(|&process| self.names[process] == *name)
-            }
+            Who::Named(name) => self.positions.get(name.as_str()).copied(),
         }
     }
 
-    fn lower_all(&mut self, nodes: &[Node]) -> Result<Vec<Expr<Reading>>, Problem> {
+    fn lower_all(&mut self, nodes: &[Node]) -> Result<Vec<Expr<Reading>>, Stopped> {
         nodes.iter().map(|node| self.lower(node)).collect()
     }
 
-    fn lower(&mut self, node: &Node) -> Result<Expr<Reading>, Problem> {
+    fn lower(&mut self, node: &Node) -> Result<Expr<Reading>, Stopped> {
         self.size += 1;
         if self.size > limits::PREDICATE_SIZE {
-            return Err(too_large(&node.span));
+            return Err(too_large(&node.span).into());
         }
+        self.budget.spend(32)?;
+        self.budget.keep(NODE_BYTES)?;
         Ok(match &node.kind {
             Kind::Literal(value) => Expr::Const(value.clone()),
             Kind::Key(key) => Expr::Key(*key),
@@ -218,7 +238,9 @@ impl<'a> Binder<'a> {
                     Quantifier::Max => Expr::apply(Operator::Max, instances),
                 }
             }
-            Kind::Temporal(..) => return Err(node.span.problem("a temporal formula cannot stand here")),
+            Kind::Temporal(..) => {
+                return Err(node.span.problem("a temporal formula cannot stand here").into());
+            }
         })
     }
 

@@ -20,13 +20,18 @@ pub struct Run {
 }
 
 impl Column {
-    /// Sets the value from `rank` on.
+    /// What a run takes, with the room that a vector leaves to grow.
+    pub const RUN_BYTES: usize = 3 * (size_of::<Rank>() + size_of::<Value>()) / 2;
+
+    /// Sets the value from `rank` on. Returns whether that starts a run.
     #[inline]
-    pub fn push(&mut self, rank: Rank, value: Value) {
-        if self.values.last() != Some(&value) {
+    pub fn push(&mut self, rank: Rank, value: Value) -> bool {
+        let is_new = self.values.last() != Some(&value);
+        if is_new {
             self.starts.push(rank);
             self.values.push(value);
         }
+        is_new
     }
 
     /// The index of the run that holds state `rank`.

@@ -324,6 +324,11 @@ impl<Leaf> Expr<Leaf> {
         }
     }
 
+    pub fn regex_count(&self) -> usize {
+        let own = matches!(self, Self::Apply(Operator::Matches(_) | Operator::Capture(_), _));
+        usize::from(own) + self.operands().iter().map(Self::regex_count).sum::<usize>()
+    }
+
     pub fn size(&self) -> usize {
         1 + self.operands().iter().map(Self::size).sum::<usize>()
     }

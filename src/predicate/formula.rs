@@ -10,7 +10,7 @@ use super::column::Column;
 use super::expr::{Expr, Operator};
 use super::keys::Key;
 use super::machine::Machine;
-use crate::budget::Halt;
+use crate::budget::{Allowance, Budget, Halt};
 use crate::trace::{ProcessId, Rank, Trace, Value};
 
 #[derive(Clone, Debug)]
@@ -32,10 +32,10 @@ pub type Formula = Expr<Term>;
 /// By process, and by index among its machine's terms.
 pub type Columns = Vec<Vec<Arc<Column>>>;
 
-pub fn columns(machines: &[Machine], trace: &Trace, keys: &[Key]) -> Result<Columns, Halt> {
+pub fn columns(machines: &[Machine], trace: &Trace, allowance: &Allowance) -> Result<Columns, Halt> {
     let run = |(machine, process): (&Machine, _)| {
         machine
-            .columns(process, &trace.variables, keys)
+            .columns(process, &trace.variables, &[], &allowance.budget())
             .map(|columns| columns.into_iter().map(Arc::new).collect())
     };
     machines.par_iter().zip(&trace.processes).map(run).collect()
@@ -58,18 +58,19 @@ impl Expr<TermId> {
     }
 
     /// A formula that is true where this condition is.
-    pub fn condition(&self, terms: &impl Terms, keys: &[Key]) -> Result<Formula, Halt> {
+    pub fn condition(&self, terms: &impl Terms, keys: &[Key], budget: &Budget) -> Result<Formula, Halt> {
+        budget.spend(1 + self.operands().len())?;
         match self {
             Self::Apply(junction @ (Operator::All | Operator::Any), operands) => {
                 // Under a key, nearly all the pairs that a quantifier expands to are ruled out, so none is built.
                 let operands = operands
                     .iter()
                     .filter(|operand| *junction == Operator::All || !operand.is_ruled_out(terms))
-                    .map(|operand| operand.condition(terms, keys))
+                    .map(|operand| operand.condition(terms, keys, budget))
                     .collect::<Result<_, _>>()?;
-                Formula::join(junction.clone(), operands)
+                Formula::join(junction.clone(), operands, budget)
             }
-            other => Ok(match other.formula(terms, keys)? {
+            other => Ok(match other.formula(terms, keys, budget)? {
                 Formula::Leaf(term) if !term.column.values.iter().any(Value::is_true) => {
                     Formula::Const(Value::Bool(false))
                 }
@@ -85,7 +86,7 @@ impl Expr<TermId> {
     }
 
     /// A formula with the value of this expression.
-    pub fn formula(&self, terms: &impl Terms, keys: &[Key]) -> Result<Formula, Halt> {
+    pub fn formula(&self, terms: &impl Terms, keys: &[Key], budget: &Budget) -> Result<Formula, Halt> {
         match self {
             Self::Const(_) | Self::Key(_) => self.evaluate(keys, &|_| Value::Unset).map(Formula::Const),
             Self::Leaf(term) => Ok(match &terms.column(*term).values[..] {
@@ -93,9 +94,11 @@ impl Expr<TermId> {
                 _ => Formula::Leaf(Term { process: term.process, column: terms.column(*term).clone() }),
             }),
             Self::Apply(operator, operands) => {
-                let operands =
-                    operands.iter().map(|operand| operand.formula(terms, keys)).collect::<Result<_, _>>()?;
-                Formula::apply(operator.clone(), operands).localised(keys)
+                let operands = operands
+                    .iter()
+                    .map(|operand| operand.formula(terms, keys, budget))
+                    .collect::<Result<_, _>>()?;
+                Formula::apply(operator.clone(), operands).localised(keys, budget)
             }
         }
     }
@@ -112,13 +115,16 @@ impl Formula {
     }
 
     /// `All` or `Any` of conditions, with one leaf at most for each process among its operands.
-    pub fn join(junction: Operator, operands: Vec<Self>) -> Result<Self, Halt> {
+    pub fn join(junction: Operator, operands: Vec<Self>, budget: &Budget) -> Result<Self, Halt> {
         match Self::junction(junction.clone(), operands) {
             Self::Apply(operator, operands) if operator == junction => {
                 let grouped = group_by_process(&operator, operands, &|term| term.process);
                 Ok(Self::junction(
                     operator,
-                    grouped.into_iter().map(|operand| operand.localised(&[])).collect::<Result<_, _>>()?,
+                    grouped
+                        .into_iter()
+                        .map(|operand| operand.localised(&[], budget))
+                        .collect::<Result<_, _>>()?,
                 ))
             }
             other => Ok(other),
@@ -126,16 +132,18 @@ impl Formula {
     }
 
     /// A constant or a leaf, if this reads one process at most.
-    pub fn localised(self, keys: &[Key]) -> Result<Self, Halt> {
+    pub fn localised(self, keys: &[Key], budget: &Budget) -> Result<Self, Halt> {
         match self.reach(&|term| term.process) {
             Reach::Several => Ok(self),
             Reach::One(_) if matches!(self, Self::Leaf(_)) => Ok(self),
             Reach::Nobody => self.evaluate(keys, &|_| Value::Unset).map(Self::Const),
             Reach::One(process) => {
-                let mut column = Column::default();
+                let (mut column, cost) = (Column::default(), 8 * self.size());
                 for rank in changes(self.leaves()) {
+                    budget.spend(cost)?;
                     column.push(rank, self.evaluate(keys, &|term| term.column.at(rank).clone())?);
                 }
+                budget.hold_more(column.values.len() * Column::RUN_BYTES)?;
                 Ok(match &column.values[..] {
                     [constant] => Self::Const(constant.clone()),
                     _ => Self::Leaf(Term { process, column: Arc::new(column) }),

@@ -9,12 +9,16 @@ use rayon::prelude::*;
 use super::pattern::Pattern;
 use super::scanner::is_identifier;
 use super::syntax::{Span, Text};
+use crate::budget::{Allowance, Budget};
 use crate::limits;
 use crate::problem::Problem;
+use crate::stopped::Stopped;
 use crate::trace::{Catalog, Process, Trace, Types, Value};
 use crate::words::{counted, grouped, listed, natural_order, nearest};
 
 pub const MAX_KEY_NAMES: usize = 4;
+/// What one key takes, in the list of combinations and in the tables of symbols.
+const KEY_BYTES: usize = 200;
 
 /// A position among the `--for` names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -143,17 +147,23 @@ pub struct KeyTable {
 }
 
 impl KeyTable {
-    pub fn new(sources: &[KeySource], trace: &Trace) -> Result<Self, Problem> {
+    pub fn new(sources: &[KeySource], trace: &Trace, allowance: &Allowance) -> Result<Self, Stopped> {
         let mut table = Self::default();
         if sources.is_empty() {
             table.combinations.push(Vec::new());
             return Ok(table);
         }
-        let found = trace.processes.par_iter().map(|process| combinations(sources, trace, process));
+        let found = trace
+            .processes
+            .par_iter()
+            .map(|process| combinations(sources, trace, process, &allowance.budget()));
         let all = found.try_reduce(HashSet::default, |mut all, more| {
             all.extend(more);
             Ok(all)
         })?;
+        let budget = allowance.budget();
+        budget.keep(all.len() * sources.len() * KEY_BYTES)?;
+        budget.spend(32 * all.len())?;
         table.combinations = all.into_iter().collect();
         table.combinations.par_sort_unstable_by(|left, right| {
             let order = |(a, b): (&Key, &Key)| {
@@ -168,6 +178,7 @@ impl KeyTable {
             left.iter().zip(right).map(order).find(|order| order.is_ne()).unwrap_or(std::cmp::Ordering::Equal)
         });
         for (index, key) in table.combinations.iter().flat_map(|keys| keys.iter().enumerate()) {
+            budget.spend(32)?;
             table.types[index] |= key.value.types();
             let next = (table.values.len() + table.spellings.len()) as u32;
             table.values.entry(key.value.normal()).or_insert(Symbol(next));
@@ -202,13 +213,15 @@ fn combinations(
     sources: &[KeySource],
     trace: &Trace,
     process: &Process,
-) -> Result<HashSet<Vec<Key>>, Problem> {
+    budget: &Budget,
+) -> Result<HashSet<Vec<Key>>, Stopped> {
     let variables: Vec<_> = sources.iter().map(|source| trace.variables.find(source.span.as_str())).collect();
     let (mut found, mut seen) = (HashSet::default(), HashSet::default());
     let mut values: Vec<Vec<Found>> = vec![Vec::new(); sources.len()];
     for entry in &process.entries {
         for ((source, variable), values) in sources.iter().zip(&variables).zip(&mut values) {
             values.clear();
+            budget.spend(1 + source.pattern.as_ref().map_or(0, |_| entry.text.len()))?;
             match &source.pattern {
                 _ if entry.counter == 0 && variable.is_none() => {}
                 Some(pattern) => values.extend(pattern.captures(&entry.text).map(Found::Text)),
@@ -229,15 +242,17 @@ fn combinations(
                 grouped(limits::KEYS),
                 counted(sources.len(), "key")
             );
-            return Err(sources[0].span.problem(message));
+            return Err(sources[0].span.problem(message).into());
         }
         for mut number in 0..count {
+            budget.spend(16)?;
             let mut combination = [None; MAX_KEY_NAMES];
             for (slot, values) in combination.iter_mut().zip(&values) {
                 (*slot, number) = (Some(values[number % values.len()]), number / values.len());
             }
             if seen.insert(combination) {
                 found.insert(combination.iter().flatten().map(|found| found.key()).collect());
+                budget.hold(found.len() * sources.len() * KEY_BYTES)?;
             }
         }
     }

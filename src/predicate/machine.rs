@@ -6,7 +6,7 @@ use super::column::Column;
 use super::expr::Expr;
 use super::keys::Key;
 use super::syntax::History;
-use crate::budget::Halt;
+use crate::budget::{Budget, Halt};
 use crate::trace::{Process, Rank, Sources, Value, Variables, Write};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -91,6 +91,9 @@ pub struct Running<'a> {
     keys: &'a [Key],
     /// By slot, for those that hold a variable.
     sources: Vec<Sources>,
+    /// The nodes that a step may evaluate, and how many of them are regexes.
+    size: usize,
+    regexes: usize,
     pub values: Vec<Value>,
     /// The event that last set each slot.
     pub set_at: Vec<Rank>,
@@ -102,7 +105,14 @@ impl Machine {
             if let Input::History(history, _) = slot.input { history.initial() } else { Value::Unset }
         };
         let (values, set_at) = (self.slots.iter().map(initial).collect(), vec![0; self.slots.len()]);
-        let mut running = Running { machine: self, keys, sources: Vec::new(), values, set_at };
+        let operands = self.slots.iter().flat_map(|slot| match &slot.input {
+            Input::History(_, operands) => &operands[..],
+            _ => &[],
+        });
+        let exprs = operands.chain(&self.terms);
+        let size = self.slots.len() + exprs.clone().map(Expr::size).sum::<usize>();
+        let regexes = exprs.map(Expr::regex_count).sum();
+        let mut running = Running { machine: self, keys, sources: Vec::new(), size, regexes, values, set_at };
         running.resolve(variables);
         running
     }
@@ -113,14 +123,19 @@ impl Machine {
         process: &Process,
         variables: &Variables,
         keys: &[Key],
+        budget: &Budget,
     ) -> Result<Vec<Column>, Halt> {
         let mut columns = vec![Column::default(); self.terms.len()];
         if !self.terms.is_empty() {
-            let mut running = self.start(variables, keys);
+            let (mut running, mut runs) = (self.start(variables, keys), 0);
             for step in process.steps() {
+                budget.spend(running.cost(step))?;
                 if running.step(step)? {
                     for (index, column) in columns.iter_mut().enumerate() {
-                        column.push(step.rank, running.term(index)?);
+                        runs += usize::from(column.push(step.rank, running.term(index)?));
+                    }
+                    if runs > 1024 {
+                        budget.keep(std::mem::take(&mut runs) * Column::RUN_BYTES)?;
                     }
                 }
             }
@@ -137,6 +152,13 @@ impl Running<'_> {
             _ => Sources::default(),
         };
         self.sources = self.machine.slots.iter().map(sources).collect();
+    }
+
+    /// In the steps of a budget.
+    #[inline]
+    pub fn cost(&self, step: Step) -> usize {
+        let bytes = || step.text.len() + self.values.iter().map(Value::text_len).sum::<usize>();
+        self.size + if self.regexes == 0 { 0 } else { self.regexes * bytes() }
     }
 
     /// Returns whether any term may have a new value.

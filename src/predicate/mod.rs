@@ -31,7 +31,7 @@ pub use formula::{Columns, Formula, Term, Terms, changes, columns};
 pub use index::{KeyIndex, KeyedTerms};
 pub use keys::{Key, KeySource, KeyTable, MAX_KEY_NAMES, Pick};
 pub use lint::{Facts, Remarks};
-pub use machine::{Input, Machine, Running, Step};
+pub use machine::{Input, Machine, Running, Slot, Step};
 pub use parser::Vocabulary;
 pub use scanner::is_identifier;
 pub use sense::Sense;

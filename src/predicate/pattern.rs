@@ -7,7 +7,7 @@ use regex::Regex;
 
 use super::keys::Key;
 use super::syntax::Span;
-use super::template::{self, Template};
+use super::template::{self, Template, first_group};
 use crate::problem::Problem;
 
 /// Two patterns are equal if they are spelt alike.
@@ -75,10 +75,6 @@ impl Pattern {
         let matches = self.may_match(text).then(|| self.0.regex.captures_iter(text));
         matches.into_iter().flatten().map(|groups| first_group(&groups))
     }
-}
-
-fn first_group<'a>(groups: &regex::Captures<'a>) -> &'a str {
-    groups.iter().skip(1).flatten().next().unwrap_or(groups.get_match()).as_str()
 }
 
 impl PartialEq for Pattern {

@@ -8,6 +8,7 @@ use super::expr::Operator;
 use super::keys::KeyTable;
 use super::pattern::Pattern;
 use super::syntax::{Kind, Node};
+use crate::budget::{Budget, Halt};
 use crate::trace::{Trace, Types, Value};
 
 #[derive(Clone, Debug)]
@@ -50,7 +51,13 @@ impl Sightings {
     }
 
     /// Looks until each regex has matched, or `captures` times if what it captures matters.
-    pub fn search(&mut self, trace: &Trace, keys: &KeyTable, captures: usize) {
+    pub fn search(
+        &mut self,
+        trace: &Trace,
+        keys: &KeyTable,
+        captures: usize,
+        budget: &Budget,
+    ) -> Result<(), Halt> {
         for sighting in &mut self.0 {
             let enough = if sighting.is_captured { captures } else { 1 };
             let (is_text, variable) =
@@ -61,16 +68,25 @@ impl Sightings {
                     if sighting.matches >= enough {
                         break;
                     }
+                    budget.spend(1)?;
                     let text = match variable.and_then(|variable| process.written(entry, variable)) {
                         _ if is_text && entry.counter > 0 => &entry.text,
                         Some(Value::Text(text)) => text,
                         _ => continue,
                     };
                     if previous.replace(text).is_none_or(|previous| !ArcStr::ptr_eq(previous, text)) {
-                        sighting.observe(text, keys);
+                        sighting.observe(text, keys, budget)?;
                     }
                 }
             }
+        }
+        Ok(())
+    }
+
+    /// The search was cut short, so nothing can be said against any regex.
+    pub fn give_up(&mut self) {
+        for sighting in &mut self.0 {
+            (sighting.matches, sighting.types) = (sighting.matches.max(1), Types::ANY);
         }
     }
 
@@ -82,23 +98,24 @@ impl Sightings {
 }
 
 impl Sighting {
-    pub fn observe(&mut self, text: &str, keys: &KeyTable) {
-        if self.matches > 0 && !self.is_captured || !self.pattern.may_match(text) {
-            return;
+    pub fn observe(&mut self, text: &str, keys: &KeyTable, budget: &Budget) -> Result<(), Halt> {
+        if self.matches > 0 && !self.is_captured {
+            return Ok(());
         }
+        budget.spend(text.len())?;
         let mut note = |captured: &str| {
             self.matches += 1;
             self.types |= Value::typed(captured).map_or(Types::TEXT, |value| value.types());
+            if self.is_captured { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         };
         match self.pattern.template() {
-            None => self.pattern.capture(text, &[]).into_iter().for_each(note),
+            _ if !self.pattern.may_match(text) => {}
+            None => _ = self.pattern.capture(text, &[]).map(note),
             Some(template) => {
-                let visit = |_, captured| {
-                    note(&text[captured]);
-                    ControlFlow::<()>::Continue(())
-                };
-                _ = template.walk(text, |_, rest, choose| keys.offer(rest, choose), visit);
+                let offer = |_, rest: &str, choose: &mut dyn FnMut(usize)| keys.offer(rest, choose);
+                _ = template.walk(text, budget, offer, |_, captured| note(&text[captured]))?;
             }
         }
+        Ok(())
     }
 }

@@ -5,6 +5,7 @@
 //! tries the key it was given or, to index a text, every key that is there.
 
 use std::ops::{ControlFlow, Range};
+use std::sync::LazyLock;
 
 use foldhash::HashSet;
 use regex_automata::nfa::thompson::{self, NFA, State};
@@ -12,35 +13,40 @@ use regex_automata::util::primitives::StateID;
 use regex_automata::{PatternID, util::syntax};
 
 use super::keys::{Key, KeyId, MAX_KEY_NAMES};
+use crate::budget::{Allowance, Budget, Halt};
 
 /// Bytes from here up are in no UTF-8 text, so one of them can mark each key.
 const FIRST_MARKER: u8 = 0xf8;
+static UNLIMITED: LazyLock<Allowance> = LazyLock::new(Allowance::unlimited);
+/// A walk takes memory for each byte of a text. Beyond this many, compiling a regex for one key is also faster.
+const LONG_TEXT: usize = 4096;
 const MARKER_GROUP: &str = "cutline_key_";
 
-pub enum Piece<'a> {
-    Regex(&'a str),
+#[derive(Clone, Debug)]
+pub enum Piece {
+    Regex(String),
     Key(KeyId),
 }
 
 /// Fails with the name in a `${…}` that is no key.
-pub fn split<'a>(source: &'a str, keys: &[String]) -> Result<Vec<Piece<'a>>, &'a str> {
+pub fn split<'a>(source: &'a str, keys: &[String]) -> Result<Vec<Piece>, &'a str> {
     let (mut pieces, mut passed) = (Vec::new(), 0);
     for (at, _) in source.match_indices("${") {
         let is_escaped = source[..at].bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 1;
         if let Some((name, _)) = source[at + 2..].split_once('}').filter(|_| !is_escaped && at >= passed) {
             let position = keys.iter().position(|key| key == name).ok_or(name)?;
-            pieces.extend([Piece::Regex(&source[passed..at]), Piece::Key(KeyId(position as u8))]);
+            pieces.extend([Piece::Regex(source[passed..at].to_owned()), Piece::Key(KeyId(position as u8))]);
             passed = at + name.len() + 3;
         }
     }
-    pieces.push(Piece::Regex(&source[passed..]));
+    pieces.push(Piece::Regex(source[passed..].to_owned()));
     Ok(pieces)
 }
 
 fn join(pieces: &[Piece], key: impl Fn(usize, KeyId) -> String) -> String {
-    let spell = |(index, piece): (usize, &Piece)| match *piece {
-        Piece::Regex(text) => text.to_owned(),
-        Piece::Key(id) => key(index, id),
+    let spell = |(index, piece): (usize, &Piece)| match piece {
+        Piece::Regex(text) => text.clone(),
+        Piece::Key(id) => key(index, *id),
     };
     pieces.iter().enumerate().map(spell).collect()
 }
@@ -54,6 +60,7 @@ pub type Choices<'a> = [Option<&'a str>; MAX_KEY_NAMES];
 
 #[derive(Debug)]
 pub struct Template {
+    pieces: Vec<Piece>,
     automaton: NFA,
     /// By group number: whether the user wrote the group.
     is_users: Vec<bool>,
@@ -81,17 +88,30 @@ impl Template {
         let names = automaton.group_info().pattern_names(PatternID::ZERO).enumerate();
         let is_users =
             names.map(|(group, name)| group > 0 && !name.is_some_and(|name| name.starts_with(MARKER_GROUP)));
-        Ok(Self { is_users: is_users.collect(), automaton })
+        Ok(Self { is_users: is_users.collect(), automaton, pieces: pieces.to_vec() })
     }
 
     /// As [`super::Pattern::capture`], for these keys.
     pub fn capture<'a>(&self, text: &'a str, keys: &[Key]) -> Option<&'a str> {
+        if text.len() > LONG_TEXT
+            && let Ok(regex) = regex::Regex::new(&self.spelt_out(keys))
+        {
+            return regex.captures(text).map(|groups| first_group(&groups));
+        }
         let given = |key: KeyId, rest: &str, choose: &mut dyn FnMut(usize)| {
             if let Some(key) = keys.get(key.index()).filter(|key| rest.starts_with(&*key.spelling)) {
                 choose(key.spelling.len());
             }
         };
-        self.walk(text, given, |_, captured| ControlFlow::Break(&text[captured])).break_value()
+        let first = |_, captured| ControlFlow::Break(&text[captured]);
+        self.walk(text, &UNLIMITED.budget(), given, first).ok()?.break_value()
+    }
+
+    fn spelt_out(&self, keys: &[Key]) -> String {
+        join(&self.pieces, |_, key| match keys.get(key.index()) {
+            Some(key) => format!("(?-ix:{})", regex::escape(&key.spelling)),
+            None => r"[^\s\S]".to_owned(),
+        })
     }
 
     /// Visits the matches in order of preference. `offer` is given a key and the text from where it would
@@ -99,15 +119,19 @@ impl Template {
     pub fn walk<'a, T>(
         &self,
         text: &'a str,
+        budget: &Budget,
         offer: impl Fn(KeyId, &str, &mut dyn FnMut(usize)),
         mut visit: impl FnMut(Choices<'a>, Range<usize>) -> ControlFlow<T>,
-    ) -> ControlFlow<T> {
+    ) -> Result<ControlFlow<T>, Halt> {
         let (mut threads, mut forks) = (Vec::new(), HashSet::default());
         for start in (0..=text.len()).filter(|&start| text.is_char_boundary(start)) {
             let state = self.automaton.start_anchored();
             let mut thread =
                 Thread { state, at: start, choices: Choices::default(), group: usize::MAX, captured: 0..0 };
             loop {
+                budget.spend(4)?;
+                // A table that doubles is there twice for a moment.
+                budget.hold((threads.capacity() + 2 * forks.capacity()) * size_of::<Thread>())?;
                 let state = self.automaton.state(thread.state);
                 let next = match state {
                     State::Match { .. } => {
@@ -116,7 +140,9 @@ impl Template {
                         } else {
                             thread.captured.clone()
                         };
-                        visit(thread.choices, captured)?;
+                        if let found @ ControlFlow::Break(_) = visit(thread.choices, captured) {
+                            return Ok(found);
+                        }
                         None
                     }
                     State::ByteRange { trans } if trans.start >= FIRST_MARKER => {
@@ -160,7 +186,7 @@ impl Template {
                 }
             }
         }
-        ControlFlow::Continue(())
+        Ok(ControlFlow::Continue(()))
     }
 
     /// Passes a state that has one way on, or none.
@@ -187,4 +213,9 @@ impl Template {
         thread.at += 1;
         consumed
     }
+}
+
+/// The first group that takes part in a match, or the match if none does.
+pub fn first_group<'a>(groups: &regex::Captures<'a>) -> &'a str {
+    groups.iter().skip(1).flatten().next().unwrap_or(groups.get_match()).as_str()
 }

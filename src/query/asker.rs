@@ -76,9 +76,12 @@ impl Asker<'_, '_> {
         evidence.schedule().filter(|_| self.wants_evidence() || self.shows_observation)
     }
 
+    /// If the budget ends here the verdict stands, with only its cut.
     fn snapshot(&self, expr: &Expr<TermId>, cut: &Cut) -> Result<Box<Snapshot>, Halt> {
-        if self.wants_evidence() { self.case.snapshot(expr, cut) } else { Ok(Snapshot::bare(cut.clone())) }
-            .map(Box::new)
+        match self.wants_evidence().then(|| self.case.snapshot(expr, cut)) {
+            None | Some(Err(Halt::Spent(_))) => Ok(Box::new(Snapshot::bare(cut.clone()))),
+            Some(snapshot) => snapshot.map(Box::new),
+        }
     }
 
     fn ltl(&mut self, claim: &Claim<Atom>) -> Result<Outcome, Halt> {
@@ -128,7 +131,11 @@ impl Asker<'_, '_> {
             return Ok(Outcome::Verdict(false, Evidence::Omitted));
         }
         let closest = self.detector.closest.as_ref().filter(|_| self.detector.work.parts == 1);
-        let miss = detect::near_miss(order, &formula, closest).and_then(|near| {
+        let Ok(near) = detect::near_miss(order, &formula, closest, self.detector.budget) else {
+            return Ok(Outcome::Verdict(false, Evidence::Omitted));
+        };
+        let Some(near) = near else { return Ok(Outcome::Verdict(false, Evidence::Impossible(None))) };
+        let with_values = || {
             let with_values = |obstacle: detect::Obstacle| {
                 Some((obstacle.clone(), self.case.snapshot(expr, &obstacle.states).ok()?))
             };
@@ -137,9 +144,13 @@ impl Asker<'_, '_> {
             if formula.parts(&Operator::Any).len() > 1 {
                 nearest.locals.retain(|local| near.processes.contains(&local.state.process));
             }
-            Some(Box::new(Miss { nearest, is_exact: closest.is_some(), obstacle }))
-        });
-        Ok(Outcome::Verdict(false, Evidence::Impossible(miss)))
+            Some(Evidence::Impossible(Some(Box::new(Miss {
+                nearest,
+                is_exact: closest.is_some(),
+                obstacle,
+            }))))
+        };
+        Ok(Outcome::Verdict(false, with_values().unwrap_or(Evidence::Omitted)))
     }
 
     fn definitely(&mut self, expr: &Expr<TermId>, open_ended: bool) -> Result<Outcome, Halt> {

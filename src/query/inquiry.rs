@@ -5,13 +5,14 @@ use std::sync::Arc;
 use arcstr::ArcStr;
 use rayon::prelude::*;
 
-use crate::budget::Halt;
+use crate::budget::{Account, Allowance, Budget, Halt};
 use crate::input::Run;
 use crate::predicate::{
     Binder, Column, Columns, Expr, Facts, Formula, Key, KeyIndex, KeySource, KeyTable, KeyedTerms,
     MAX_KEY_NAMES, Machine, Pick, Predicate, Remarks, Sightings, TermId, Terms, columns,
 };
 use crate::problem::Problem;
+use crate::stopped::Stopped;
 use crate::trace::{ProcessId, Trace, Types};
 use crate::words::listed;
 
@@ -23,23 +24,41 @@ pub struct Inquiry<'a> {
     pub key_names: Vec<String>,
     /// By execution. An unreadable one has no keys.
     tables: Vec<KeyTable>,
+    /// By execution.
+    pub accounts: Vec<Account>,
     /// By key name: the one spelling that is wanted, if any.
     picks: Vec<Option<&'a str>>,
 }
 
 impl<'a> Inquiry<'a> {
-    pub fn new(run: &'a Run, sources: &[KeySource], picks: &'a [Pick]) -> Result<Self, Problem> {
+    pub fn new(
+        run: &'a Run,
+        sources: &[KeySource],
+        picks: &'a [Pick],
+        accounts: Vec<Account>,
+    ) -> Result<Self, Problem> {
         let key_names = KeySource::names(sources)?;
-        let table = |execution: &Result<Trace, _>| {
-            execution.as_ref().map_or(Ok(KeyTable::default()), |trace| KeyTable::new(sources, trace))
+        let table = |(execution, account): (&Result<Trace, _>, &Account)| {
+            let Ok(trace) = execution else { return Ok(KeyTable::default()) };
+            match account.charge(|allowance| KeyTable::new(sources, trace, allowance)) {
+                Ok(table) => Ok(table),
+                Err(Stopped::Error(problem)) => Err(problem),
+                Err(Stopped::Spent(resource)) => {
+                    _ = account.exhausted.set(resource);
+                    Ok(KeyTable::default())
+                }
+            }
         };
-        let tables: Vec<_> = run.executions.par_iter().map(table).collect::<Result<_, _>>()?;
-        if tables.iter().all(|table| table.combinations.is_empty()) {
-            return Err(KeySource::explain_none(sources, &run.catalog));
-        }
+        let tables: Vec<_> = run.executions.par_iter().zip(&accounts).map(table).collect::<Result<_, _>>()?;
         let pick =
             |name: &String| picks.iter().rfind(|pick| pick.name == *name).map(|pick| pick.spelling.as_str());
-        let inquiry = Self { run, picks: key_names.iter().map(pick).collect(), key_names, tables };
+        let inquiry = Self { run, picks: key_names.iter().map(pick).collect(), key_names, tables, accounts };
+        if inquiry.is_cut_short() {
+            return Ok(inquiry);
+        }
+        if inquiry.tables.iter().all(|table| table.combinations.is_empty()) {
+            return Err(KeySource::explain_none(sources, &run.catalog));
+        }
         if (0..run.executions.len()).all(|execution| inquiry.combinations(execution).is_empty()) {
             let known = inquiry
                 .tables
@@ -50,6 +69,11 @@ impl<'a> Inquiry<'a> {
                 .help(format!("the keys are {}", listed(known))));
         }
         Ok(inquiry)
+    }
+
+    /// Whether the budget of some execution ran out before all its keys or regexes were looked at.
+    fn is_cut_short(&self) -> bool {
+        self.accounts.iter().any(|account| account.exhausted.get().is_some())
     }
 
     /// `t=42 u=red`.
@@ -67,12 +91,23 @@ impl<'a> Inquiry<'a> {
     /// Judges a predicate for typos, over all the executions and keys together.
     pub fn lint(&self, predicate: &Predicate) -> Result<Remarks, Problem> {
         let key_types: [Types; MAX_KEY_NAMES] = std::array::from_fn(|name| {
-            self.tables.iter().fold(Types::NONE, |types, table| types | table.types[name])
+            let unseen = if self.is_cut_short() { Types::ANY } else { Types::NONE };
+            self.tables.iter().fold(unseen, |types, table| types | table.types[name])
         });
         let lint = |captures| {
             let mut sightings = Sightings::new(&predicate.root);
-            for (execution, table) in self.run.executions.iter().zip(&self.tables) {
-                execution.iter().for_each(|trace| sightings.search(trace, table, captures));
+            for ((execution, table), account) in
+                self.run.executions.iter().zip(&self.tables).zip(&self.accounts)
+            {
+                let Ok(trace) = execution else { continue };
+                if let Err(Halt::Spent(resource)) =
+                    account.charge(|allowance| sightings.search(trace, table, captures, &allowance.budget()))
+                {
+                    _ = account.exhausted.set(resource);
+                }
+            }
+            if self.is_cut_short() {
+                sightings.give_up();
             }
             predicate.lint(&Facts {
                 catalog: &self.run.catalog,
@@ -89,7 +124,7 @@ impl<'a> Inquiry<'a> {
             self.run.executions.iter().zip(&self.tables).filter(|(_, table)| table.combinations.is_empty());
         let labels: Vec<_> =
             keyless.filter_map(|(execution, _)| execution.as_ref().ok()).map(|trace| &trace.label).collect();
-        (!labels.is_empty()).then(|| {
+        (!labels.is_empty() && !self.is_cut_short()).then(|| {
             Problem::new(format!("there are no keys, and so nothing to check, in {}", listed(labels)))
         })
     }
@@ -98,36 +133,23 @@ impl<'a> Inquiry<'a> {
     pub fn cases<Bound>(
         &'a self,
         execution: usize,
-        bind: impl FnOnce(&mut Binder, &Trace) -> Result<Bound, Problem>,
-    ) -> Result<Cases<'a, Bound>, Problem> {
+        bind: impl FnOnce(&mut Binder, &Trace) -> Result<Bound, Stopped>,
+    ) -> Result<Cases<'a, Bound>, Stopped> {
         let trace =
             self.run.executions[execution].as_ref().map_err(|unreadable| unreadable.problem.clone())?;
-        let names: Vec<ArcStr> = trace.names();
-        let mut binder = Binder::new(&names, Some(&self.run.catalog));
-        let bound = bind(&mut binder, trace)?;
-        let machines = binder.into_machines();
-        let store = match self.key_names.is_empty() {
-            true => Store::Plain(columns(&machines, trace, &[])?),
-            false => Store::Indexed(KeyIndex::new(&machines, trace, &self.tables[execution])?),
-        };
-        Ok(Cases { trace, bound, machines, store, combinations: self.combinations(execution) })
-    }
-}
-
-/// For the halts that are errors wherever they happen.
-impl From<Halt> for Problem {
-    fn from(halt: Halt) -> Self {
-        match halt {
-            Halt::Overflow => Self::new("arithmetic overflows in some state of the log")
-                .help("integers have 64 bits; multiply by 1.0 first to compute in floating point"),
-            Halt::Unsuited => Self::new("the method that --method names cannot answer this question")
-                .help("leave it out, and --explain tells which method fits"),
-            Halt::Unsound => Self::new(
-                "the evidence that was found does not check out, so there is no verdict",
-            )
-            .help("this is a fault in cutline; please report it with the log, and try --method enumerate"),
-            Halt::Spent(_) => Self::new("the budget ran out").help("raise --timeout or --max-memory"),
-        }
+        let account = &self.accounts[execution];
+        account.exhausted.get().map_or(Ok(()), |&resource| Err(Stopped::Spent(resource)))?;
+        account.charge(|allowance| {
+            let (names, budget): (Vec<ArcStr>, _) = (trace.names(), allowance.budget());
+            let mut binder = Binder::new(&names, Some(&self.run.catalog), &budget);
+            let bound = bind(&mut binder, trace)?;
+            let machines = binder.into_machines();
+            let store = match self.key_names.is_empty() {
+                true => Store::Plain(columns(&machines, trace, allowance)?),
+                false => Store::Indexed(KeyIndex::new(&machines, trace, &self.tables[execution], allowance)?),
+            };
+            Ok(Cases { trace, account, bound, machines, store, combinations: self.combinations(execution) })
+        })
     }
 }
 
@@ -139,6 +161,7 @@ enum Store<'a> {
 /// One execution, ready to be asked about each of its keys.
 pub struct Cases<'a, Bound> {
     pub trace: &'a Trace,
+    pub account: &'a Account,
     pub bound: Bound,
     pub combinations: Vec<&'a [Key]>,
     machines: Vec<Machine>,
@@ -146,12 +169,17 @@ pub struct Cases<'a, Bound> {
 }
 
 impl<Bound> Cases<'_, Bound> {
-    pub fn case<'a>(&'a self, keys: &'a [Key]) -> Result<Case<'a>, Halt> {
+    pub fn case<'a>(&'a self, keys: &'a [Key], allowance: &'a Allowance) -> Result<Case<'a>, Halt> {
+        let budget = allowance.budget();
         let terms = match &self.store {
             Store::Plain(columns) => CaseTerms::Plain(columns),
-            Store::Indexed(index) => CaseTerms::Keyed(index.terms(keys)?),
+            Store::Indexed(index) => {
+                // One key may take too few steps for its own budget ever to look at the clock.
+                allowance.check_deadline()?;
+                CaseTerms::Keyed(index.terms(keys, &budget)?)
+            }
         };
-        Ok(Case { trace: self.trace, keys, machines: &self.machines, terms })
+        Ok(Case { trace: self.trace, keys, machines: &self.machines, budget, terms })
     }
 
     /// Whether the cost of a key follows only the events that mention it. `None` with no keys.
@@ -170,6 +198,7 @@ pub struct Case<'a> {
     pub trace: &'a Trace,
     pub keys: &'a [Key],
     pub machines: &'a [Machine],
+    pub budget: Budget<'a>,
     terms: CaseTerms<'a>,
 }
 
@@ -184,11 +213,11 @@ impl Terms for Case<'_> {
 
 impl Case<'_> {
     pub fn condition(&self, expr: &Expr<TermId>) -> Result<Formula, Halt> {
-        expr.condition(self, self.keys)
+        expr.condition(self, self.keys, &self.budget)
     }
 
     pub fn formula(&self, expr: &Expr<TermId>) -> Result<Formula, Halt> {
-        expr.formula(self, self.keys)
+        expr.formula(self, self.keys, &self.budget)
     }
 }
 

@@ -10,6 +10,7 @@ use crate::interval::{
 };
 use crate::predicate::{Binder, Formula, Grammar, NEVER, Predicate, Run, Span, Text, Vocabulary};
 use crate::problem::Problem;
+use crate::stopped::Stopped;
 use crate::trace::Trace;
 use crate::words::listed;
 
@@ -76,11 +77,11 @@ impl Selector {
         selectors: &[Self],
         binder: &mut Binder,
         trace: &Trace,
-    ) -> Result<Vec<Selection>, Problem> {
+    ) -> Result<Vec<Selection>, Stopped> {
         selectors.iter().map(|selector| selector.bind(binder, trace)).collect()
     }
 
-    pub fn bind(&self, binder: &mut Binder, trace: &Trace) -> Result<Selection, Problem> {
+    pub fn bind(&self, binder: &mut Binder, trace: &Trace) -> Result<Selection, Stopped> {
         let (span, start, end) = match self {
             Self::Local(predicate) => return binder.locals(predicate).map(Selection::Local),
             Self::Direct { span, start, end } => (span, start, end),
@@ -91,9 +92,9 @@ impl Selector {
         };
         match end.as_ref().map_or(Ok(first.process.at(NEVER)), |end| trace.find_event(end))? {
             last if last.process != first.process => {
-                Err(span.problem("an interval starts and ends on one process"))
+                Err(span.problem("an interval starts and ends on one process").into())
             }
-            last if last.rank < first.rank => Err(span.problem("this interval ends before it starts")),
+            last if last.rank < first.rank => Err(span.problem("this interval ends before it starts").into()),
             last => Ok(Selection::Direct(Interval {
                 process: first.process,
                 run: Run { start: first.rank, end: last.rank },

@@ -7,14 +7,16 @@ use rayon::prelude::*;
 use super::asker::Asker;
 use super::{
     Answer, BoundProtocol, Cases, EveryPair, Evidence, Inquiry, Matching, Outcome, Selection, Selector,
-    Status,
+    Snapshot, Status,
 };
-use crate::budget::{Allowance, Halt, Limits, Progress};
+use crate::budget::{Account, Allowance, Halt, Limits, Progress};
 use crate::detect::{Detector, Method};
 use crate::diagnose::protocol::Protocol;
+use crate::input::Run;
 use crate::interval::TimeModel;
 use crate::predicate::{Binder, Expr, Key, Predicate, Sense, TermId};
 use crate::problem::Problem;
+use crate::stopped::Stopped;
 use crate::temporal::{Atom, Claim};
 use crate::trace::{Trace, Value};
 
@@ -46,6 +48,18 @@ pub struct Settings {
     pub relations: Option<TimeModel>,
     /// Whole observations will be printed.
     pub observation: bool,
+}
+
+impl Settings {
+    /// For commands that have no budget flags.
+    pub fn unlimited() -> Self {
+        Self { limits: Limits::NONE, ..Self::default() }
+    }
+
+    /// One for each execution.
+    pub fn accounts(&self, run: &Run) -> Vec<Account> {
+        run.executions.iter().map(|_| Account::new(self.limits, &self.progress)).collect()
+    }
 }
 
 /// Among many answers, the dearer kinds of evidence are gathered only for those that are shown.
@@ -99,29 +113,38 @@ impl Question {
         let executions = &inquiry.run.executions;
         let ask_of = |(index, execution): (usize, &'a Result<Trace, _>)| {
             let trace = execution.as_ref().ok()?;
-            let cases = match inquiry.cases(index, |binder, trace| self.bind(binder, trace)) {
+            let prepared = inquiry.cases(index, |binder, trace| self.bind(binder, trace)).and_then(|cases| {
+                // Each answer has a cut, or the like.
+                let bytes = size_of::<Answer>() + size_of::<Snapshot>() + size_of_val(&trace.order.top()[..]);
+                cases.account.charge(|allowance| {
+                    allowance.budget().keep((cases.combinations.len().max(1) - 1) * bytes)
+                })?;
+                Ok(cases)
+            });
+            let cases = match prepared {
                 Ok(cases) => cases,
-                Err(problem) => {
-                    return Some(Answers {
-                        trace,
-                        list: vec![Answer::new(&[], self.error(problem))],
-                        uses_index: None,
-                        cases: None,
-                    });
+                Err(stopped) => {
+                    let list = vec![Answer::new(&[], self.unanswered(stopped))];
+                    return Some(Answers { trace, list, uses_index: None, cases: None });
                 }
             };
-            let allowance = Allowance::start(settings.limits, &settings.progress)
-                .shared(executions.len() * cases.combinations.len());
             let detail = match (&inquiry.key_names[..], executions.len()) {
                 ([], 1) => Detail::NearMiss,
                 ([], _) => Detail::Evidence,
                 _ => Detail::Verdict,
             };
-            let list = cases
-                .combinations
-                .par_iter()
-                .map(|keys| self.answer(&cases, keys, &allowance, settings, detail))
-                .collect();
+            let answer_all = |allowance: &Allowance| {
+                let allowance = allowance.shared(executions.len() * cases.combinations.len());
+                cases
+                    .combinations
+                    .par_iter()
+                    .map(|keys| self.answer(&cases, keys, &allowance, settings, detail))
+                    .collect()
+            };
+            let list = match detail {
+                Detail::Verdict => cases.account.charge_most(answer_all),
+                _ => cases.account.charge(answer_all),
+            };
             Some(Answers {
                 trace,
                 list,
@@ -135,15 +158,17 @@ impl Question {
     /// One of `answers`, with its evidence.
     pub fn with_evidence(&self, answers: &Answers, index: usize, settings: &Settings) -> Answer {
         let known = &answers.list[index];
-        let allowance = Allowance::start(settings.limits, &settings.progress);
         let lacks_some = !known.keys.is_empty() || matches!(known.evidence(), Evidence::Omitted);
         let cases = answers.cases.as_ref().filter(|_| lacks_some && known.status().verdict().is_some());
-        let again =
-            cases.map(|cases| self.answer(cases, &known.keys, &allowance, settings, Detail::NearMiss));
+        let again = cases.map(|cases| {
+            cases
+                .account
+                .charge(|allowance| self.answer(cases, &known.keys, allowance, settings, Detail::NearMiss))
+        });
         again.filter(|again| again.status() == known.status()).unwrap_or_else(|| known.clone())
     }
 
-    fn bind(&self, binder: &mut Binder, trace: &Trace) -> Result<Bound, Problem> {
+    fn bind(&self, binder: &mut Binder, trace: &Trace) -> Result<Bound, Stopped> {
         Ok(match self {
             Self::Possibly(predicate, sense) => Bound::Expr(binder.condition(&predicate.root, *sense)?),
             Self::Definitely { predicate, .. } | Self::Finally(predicate) | Self::Count(Some(predicate)) => {
@@ -159,7 +184,11 @@ impl Question {
         })
     }
 
-    fn error(&self, problem: Problem) -> Outcome {
+    fn unanswered(&self, stopped: Stopped) -> Outcome {
+        let problem = match stopped {
+            Stopped::Spent(resource) => return Outcome::Undecided(resource),
+            Stopped::Error(problem) => problem,
+        };
         let place = self
             .predicates()
             .first()
@@ -176,31 +205,31 @@ impl Question {
         settings: &Settings,
         detail: Detail,
     ) -> Answer {
-        let (budget, started) = (allowance.budget(), Instant::now());
-        let mut detector = Detector::new(&cases.trace.order, &budget, settings.method);
-        let (mut unset, mut fine_grain) = (Vec::new(), None);
-        let decided = cases.case(keys).and_then(|case| {
-            if detail >= Detail::Evidence {
-                unset = case.unset_at_first();
-            }
-            let outcome = Asker {
+        let started = Instant::now();
+        let case = match cases.case(keys, allowance) {
+            Ok(case) => case,
+            Err(halt) => return Answer::new(keys, self.unanswered(halt.into())),
+        };
+        let mut detector = Detector::new(&cases.trace.order, &case.budget, settings.method);
+        let mut fine_grain = None;
+        let mut decide = || -> Result<_, Halt> {
+            let mut asker = Asker {
                 case: &case,
                 detector: &mut detector,
                 detail,
                 shows_observation: settings.observation,
-            }
-            .decide(self, &cases.bound)?;
+            };
+            let outcome = asker.decide(self, &cases.bound)?;
             if let (Some(time), Bound::Expr(expr), Outcome::Verdict(true, evidence)) =
                 (settings.relations, &cases.bound, &outcome)
             {
                 fine_grain = case.fine_grain(expr, evidence, time, &mut detector)?.map(Box::new);
             }
             Ok(outcome)
-        });
-        let outcome = decided.unwrap_or_else(|halt| match halt {
-            Halt::Spent(resource) => Outcome::Undecided(resource),
-            other => self.error(other.into()),
-        });
+        };
+        let outcome = decide().unwrap_or_else(|halt| self.unanswered(halt.into()));
+        let unset =
+            if detail >= Detail::Evidence { case.unset_at_first().unwrap_or_default() } else { Vec::new() };
         Answer {
             work: detector.work,
             elapsed: started.elapsed(),

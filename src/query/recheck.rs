@@ -148,10 +148,10 @@ fn truths(claim: &Claim<Atom>, length: usize, atoms: &mut impl Iterator<Item = V
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::budget::{Allowance, Limits, Progress};
+    use crate::budget::{Allowance, Progress};
     use crate::input::{Options, Run};
     use crate::predicate::{Grammar, Predicate, Sense, Text, Vocabulary};
-    use crate::query::Inquiry;
+    use crate::query::{Inquiry, Settings};
 
     #[test]
     fn false_evidence_is_refused() {
@@ -160,12 +160,13 @@ mod tests {
             Predicate::parse(&Text::argument("", text), Grammar::Temporal, &Vocabulary::default()).unwrap()
         };
         let (both, in_turn) = (parse("alice.cs && bob.cs"), parse("!bob.cs U alice.cs"));
-        let inquiry = Inquiry::new(&run, &[], &[]).unwrap();
+        let inquiry = Inquiry::new(&run, &[], &[], Settings::default().accounts(&run)).unwrap();
         let cases = inquiry.cases(0, |binder, _| {
             Ok((binder.condition(&both.root, Sense::True)?, Claim::bind(&in_turn.root, true, binder)?))
         });
-        let (cases, allowance) = (cases.unwrap(), Allowance::start(Limits::default(), &Progress::default()));
-        let (case, (both, in_turn), budget) = (cases.case(&[]).unwrap(), &cases.bound, allowance.budget());
+        let (cases, allowance) = (cases.unwrap(), Allowance::unlimited());
+        let (case, (both, in_turn), budget) =
+            (cases.case(&[], &allowance).unwrap(), &cases.bound, allowance.budget());
         let through = |names: &[&str]| {
             Schedule::through(names.iter().map(|name| case.trace.find_event(name).unwrap()).collect())
         };

@@ -6,7 +6,7 @@ use arcstr::ArcStr;
 
 use super::Case;
 use crate::budget::Halt;
-use crate::predicate::{Expr, Input, Operator, TermId};
+use crate::predicate::{Expr, History, Input, Operator, Slot, TermId};
 use crate::trace::{Cut, EventId, ProcessId, Value};
 
 #[derive(Clone, Debug)]
@@ -31,10 +31,11 @@ pub struct Reading {
     pub set_by: EventId,
 }
 
-/// A variable that has no value in a process's initial state.
+/// A variable, or a `last(…)`, that has no value in a process's initial state.
 #[derive(Clone, Debug)]
 pub struct Unset {
-    pub variable: ArcStr,
+    pub label: ArcStr,
+    pub is_variable: bool,
     pub process: ProcessId,
     /// The first event that sets it.
     pub until: Option<EventId>,
@@ -49,6 +50,7 @@ impl Case<'_> {
             let machine = &self.machines[process];
             let mut running = machine.start(&self.trace.variables, self.keys);
             for step in self.trace.processes[process].steps().take(cut[process] as usize + 1) {
+                self.budget.spend(running.cost(step))?;
                 running.step(step)?;
             }
             let slots: BTreeSet<_> =
@@ -98,27 +100,37 @@ impl Case<'_> {
         expr
     }
 
-    /// The variables that the terms read directly, and that start unset.
-    pub fn unset_at_first(&self) -> Vec<Unset> {
+    /// The variables and `last(…)` values that the terms read directly, and that start unset.
+    pub fn unset_at_first(&self) -> Result<Vec<Unset>, Halt> {
         let mut unset = Vec::new();
         for process in self.trace.order.processes() {
-            let (machine, log) = (&self.machines[process], &self.trace.processes[process]);
+            let machine = &self.machines[process];
             let read: BTreeSet<_> = machine.terms.iter().flat_map(Expr::leaves).map(|slot| slot.0).collect();
-            for slot in read {
-                let Input::Variable(variable) = &machine.slots[slot].input else { continue };
-                let sets = |entry| {
-                    self.trace
-                        .variables
-                        .find(variable)
-                        .and_then(|id| log.written(entry, id))
-                        .is_some_and(Value::is_set)
-                };
-                let until = log.entries.iter().position(sets).map(|rank| process.at(rank as u32));
-                if until != Some(process.at(0)) {
-                    unset.push(Unset { variable: variable.clone(), process, until });
+            let can_be_unset = |slot: &usize| {
+                matches!(machine.slots[*slot].input, Input::Variable(_) | Input::History(History::Last, _))
+            };
+            let mut waiting: Vec<_> = read.into_iter().filter(can_be_unset).collect();
+            let mut note = |slot: usize, until| {
+                let Slot { input, label } = &machine.slots[slot];
+                unset.push(Unset {
+                    label: label.clone(),
+                    is_variable: matches!(input, Input::Variable(_)),
+                    process,
+                    until,
+                });
+            };
+            let mut running = machine.start(&self.trace.variables, self.keys);
+            for step in self.trace.processes[process].steps() {
+                if waiting.is_empty() {
+                    break;
                 }
+                self.budget.spend(running.cost(step))?;
+                running.step(step)?;
+                let set = waiting.extract_if(.., |slot| running.values[*slot].is_set());
+                set.filter(|_| step.rank > 0).for_each(|slot| note(slot, Some(process.at(step.rank))));
             }
+            waiting.into_iter().for_each(|slot| note(slot, None));
         }
-        unset
+        Ok(unset)
     }
 }

@@ -5,7 +5,7 @@ use crate::budget::{Budget, Halt};
 use crate::diagnose::protocol::Protocol;
 use crate::diagnose::why_not::{Context, Matcher};
 use crate::predicate::{Binder, Expr, Formula, Predicate, TermId};
-use crate::problem::Problem;
+use crate::stopped::Stopped;
 use crate::trace::{EventId, ProcessId, Value};
 
 /// A local expression on each process that it is about.
@@ -19,7 +19,7 @@ pub struct BoundProtocol {
 }
 
 impl BoundProtocol {
-    pub fn new(protocol: &Protocol, binder: &mut Binder) -> Result<Self, Problem> {
+    pub fn new(protocol: &Protocol, binder: &mut Binder) -> Result<Self, Stopped> {
         let condition = |condition: &Option<Predicate>| {
             condition.as_ref().map_or(Ok(Vec::new()), |condition| binder.locals(condition))
         };

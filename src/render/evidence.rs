@@ -248,13 +248,16 @@ pub fn unset(page: &mut Page, trace: &Trace, unset: &[Unset]) {
     let place = |unset: &Unset| {
         let until =
             unset.until.map_or("throughout".to_owned(), |event| format!("until {}", trace.event_name(event)));
-        format!("{}.{} is unset {until}", trace.name(unset.process), unset.variable)
+        format!("{}.{} is unset {until}", trace.name(unset.process), unset.label)
     };
     let more =
         if unset.len() > 1 { format!(", like {}", counted(unset.len() - 1, "other")) } else { String::new() };
+    let advice = match unset.iter().find(|unset| unset.is_variable) {
+        Some(variable) => format!("; --init {}=VALUE gives a starting value", plain(&variable.label)),
+        None => String::new(),
+    };
     page.paragraph(format!(
-        "Note: {}{more}. What is unset is neither true nor false; --init {}=VALUE gives a starting value.",
-        plain(place(first)),
-        plain(&first.variable)
+        "Note: {}{more}. What is unset is neither true nor false{advice}.",
+        plain(place(first))
     ));
 }

@@ -187,7 +187,7 @@ pub fn answer(trace: &Trace, question: &Question, answer: &Answer, extras: Extra
     if !answer.unset.is_empty() {
         let unset = |unset: &crate::query::Unset| {
             let until = unset.until.map(|event| trace.event_name(event));
-            json!({"process": trace.name(unset.process), "name": unset.variable.as_str(), "until": until})
+            json!({"process": trace.name(unset.process), "name": unset.label.as_str(), "until": until})
         };
         json["unset"] = answer.unset.iter().map(unset).collect();
     }

@@ -5,4 +5,4 @@ mod intervals;
 mod run;
 
 pub use file::{Check, Spec};
-pub use run::{Checked, Finding, Verdicts, check_all};
+pub use run::{Checked, Checker, Finding, Verdicts};

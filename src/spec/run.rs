@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use super::Check;
+use crate::budget::{Account, Limits, Resource};
 use crate::input::Run;
 use crate::predicate::Pick;
 use crate::problem::Problem;
-use crate::query::{Answer, Answers, Evidence, Inquiry, Question, Settings, Status};
+use crate::query::{Answer, Answers, Evidence, Inquiry, Outcome, Question, Settings, Status};
 
 /// One check's results.
 pub struct Checked<'a> {
@@ -15,6 +16,8 @@ pub struct Checked<'a> {
     pub warnings: Vec<Problem>,
     /// For each readable execution; or why the check could not be asked at all.
     pub verdicts: Result<Vec<Verdicts>, Problem>,
+    /// The time that it had on each execution.
+    allowed: Vec<Duration>,
 }
 
 /// One check on one execution.
@@ -24,6 +27,8 @@ pub struct Verdicts {
     /// Combinations of keys asked about, and how many did not pass.
     pub asked: usize,
     pub failed: usize,
+    /// Of those, the ones that more time might decide.
+    out_of_time: usize,
     /// The first few that did not pass, worst first; with no keys, the one answer even if it passed.
     pub findings: Vec<Finding>,
     pub elapsed: Duration,
@@ -36,6 +41,14 @@ pub struct Finding {
 }
 
 impl Checked<'_> {
+    fn ran_out_of_time(&self) -> bool {
+        self.verdicts.iter().flatten().any(|verdicts| verdicts.out_of_time > 0)
+    }
+
+    fn decided(&self) -> usize {
+        self.verdicts.iter().flatten().map(|verdicts| verdicts.asked - verdicts.out_of_time).sum()
+    }
+
     /// On the readable execution with this index.
     pub fn status_on(&self, index: usize) -> Status {
         self.verdicts.as_ref().map_or(Status::Error, |verdicts| verdicts[index].status)
@@ -48,52 +61,87 @@ impl Checked<'_> {
     }
 }
 
-/// `shown` is how many failing keys get their evidence, in each execution.
-pub fn check_all<'a>(
-    checks: &'a [Check],
-    run: &Run,
-    picks: &[Pick],
-    settings: &Settings,
-    shown: usize,
-) -> Vec<Checked<'a>> {
-    let check_one = |check: &'a Check| {
-        let mut warnings = Vec::new();
-        let verdicts = check.question.as_ref().map_err(Problem::clone).and_then(|question| {
-            let inquiry = Inquiry::new(run, &check.keys, picks)?;
-            for predicate in question.predicates() {
-                let remarks = inquiry.lint(predicate)?;
-                warnings.extend(remarks.warnings);
-                if let Some(unmatched) =
-                    remarks.unmatched.into_iter().next().filter(|_| !check.allow_unmatched)
-                {
-                    return Err(unmatched
-                        .help("if it may rightly never match, add allow_unmatched = true to the check"));
+/// What every check is run on.
+pub struct Checker<'a> {
+    pub run: &'a Run,
+    pub picks: &'a [Pick],
+    pub settings: &'a Settings,
+    /// How many failing keys get their evidence, in each execution.
+    pub shown: usize,
+}
+
+impl Checker<'_> {
+    /// The checks share each execution's time. So that a hard one does not starve those after it, each first gets an
+    /// equal part of what is left, and those that ran out then share the rest.
+    pub fn check_all<'c>(&self, checks: &'c [Check]) -> Vec<Checked<'c>> {
+        let mut left = vec![self.settings.limits.time; self.run.executions.len()];
+        let mut results = Vec::new();
+        for (index, check) in checks.iter().enumerate() {
+            results.push(self.check_within(check, &mut left, checks.len() - index));
+        }
+        let mut waiting: Vec<_> =
+            results.iter_mut().filter(|checked| checked.ran_out_of_time()).rev().collect();
+        while let Some(checked) = waiting.pop() {
+            let sharers = waiting.len() + 1;
+            if left.iter().zip(&checked.allowed).any(|(&left, &before)| left / sharers as u32 > before) {
+                let again = self.check_within(checked.check, &mut left, sharers);
+                if again.decided() >= checked.decided() {
+                    *checked = again;
                 }
             }
-            warnings.extend(inquiry.keyless());
-            let all = question.ask(&inquiry, settings);
-            let passes_unseen =
-                check.is_negated || matches!(question, Question::EveryPair(_) | Question::Protocol(_));
-            if passes_unseen
-                && !check.allow_unmatched
-                && all.iter().flat_map(|answers| &answers.list).all(saw_nothing)
-            {
-                return Err(Problem::new(format!(
-                    "the check `{}` found nothing in the logs to compare",
-                    check.name
-                ))
-                .help("if that can rightly happen, add allow_unmatched = true to the check"));
-            }
-            Ok(all.iter().map(|answers| judge(check, question, answers, settings, shown)).collect())
-        });
-        Checked {
-            check,
-            key_names: check.keys.iter().map(|key| key.name.clone()).collect(),
-            warnings,
-            verdicts,
         }
-    };
-    checks.iter().map(check_one).collect()
+        results
+    }
+
+    fn check_within<'c>(&self, check: &'c Check, left: &mut [Duration], sharers: usize) -> Checked<'c> {
+        let allowed: Vec<_> = left.iter().map(|&left| left / sharers as u32).collect();
+        let account = |&time| Account::new(Limits { time, ..self.settings.limits }, &self.settings.progress);
+        let mut warnings = Vec::new();
+        let verdicts = check.question.as_ref().map_err(Problem::clone).and_then(|question| {
+            let inquiry =
+                Inquiry::new(self.run, &check.keys, self.picks, allowed.iter().map(account).collect())?;
+            let verdicts = self.check(check, question, &inquiry, &mut warnings);
+            for (left, account) in left.iter_mut().zip(&inquiry.accounts) {
+                *left = left.saturating_sub(account.spent());
+            }
+            verdicts
+        });
+        let key_names = check.keys.iter().map(|key| key.name.clone()).collect();
+        Checked { check, key_names, warnings, verdicts, allowed }
+    }
+
+    fn check(
+        &self,
+        check: &Check,
+        question: &Question,
+        inquiry: &Inquiry,
+        warnings: &mut Vec<Problem>,
+    ) -> Result<Vec<Verdicts>, Problem> {
+        for predicate in question.predicates() {
+            let remarks = inquiry.lint(predicate)?;
+            warnings.extend(remarks.warnings);
+            if let Some(unmatched) = remarks.unmatched.into_iter().next().filter(|_| !check.allow_unmatched) {
+                return Err(
+                    unmatched.help("if it may rightly never match, add allow_unmatched = true to the check")
+                );
+            }
+        }
+        warnings.extend(inquiry.keyless());
+        let all = question.ask(inquiry, self.settings);
+        let passes_unseen =
+            check.is_negated || matches!(question, Question::EveryPair(_) | Question::Protocol(_));
+        if passes_unseen
+            && !check.allow_unmatched
+            && all.iter().flat_map(|answers| &answers.list).all(saw_nothing)
+        {
+            return Err(Problem::new(format!(
+                "the check `{}` found nothing in the logs to compare",
+                check.name
+            ))
+            .help("if that can rightly happen, add allow_unmatched = true to the check"));
+        }
+        Ok(all.iter().map(|answers| judge(check, question, answers, self.settings, self.shown)).collect())
+    }
 }
 
 /// Whether a question about intervals or steps had none to go on.
@@ -132,6 +180,11 @@ fn judge(
         status: Status::worst(failing.iter().copied().map(status)),
         asked: answers.list.len(),
         failed: failing.len(),
+        out_of_time: answers
+            .list
+            .iter()
+            .filter(|answer| matches!(answer.outcome, Outcome::Undecided(Resource::Time)))
+            .count(),
         findings: chosen.iter().map(finding).collect(),
         elapsed: answers.list.iter().map(|answer| answer.elapsed).sum(),
         uses_index: answers.uses_index,

@@ -4,7 +4,7 @@
 use arcstr::ArcStr;
 
 use crate::predicate::{Binder, Expr, Kind, Node, Operator, Quantifier, Sense, Temporal, TermId};
-use crate::problem::Problem;
+use crate::stopped::Stopped;
 use crate::trace::Value;
 
 /// Each temporal operator carries its text, for evidence.
@@ -32,7 +32,7 @@ pub struct Atom {
 }
 
 impl Claim<Atom> {
-    pub fn bind(node: &Node, is_asserted: bool, binder: &mut Binder) -> Result<Self, Problem> {
+    pub fn bind(node: &Node, is_asserted: bool, binder: &mut Binder) -> Result<Self, Stopped> {
         let atom = |holds, fails| {
             Self::Now(if is_asserted { Atom { holds, fails } } else { Atom { holds: fails, fails: holds } })
         };
@@ -79,7 +79,7 @@ impl Claim<Atom> {
                     (Temporal::Until, false) => Self::Release(text, Box::new([parts.remove(0), last])),
                 }
             }
-            _ => return Err(node.span.problem("a temporal formula cannot stand here")),
+            _ => return Err(node.span.problem("a temporal formula cannot stand here").into()),
         })
     }
 }

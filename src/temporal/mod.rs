@@ -11,7 +11,7 @@ pub use claim::{Atom, Claim};
 
 use arcstr::ArcStr;
 
-use crate::budget::Halt;
+use crate::budget::{Budget, Halt};
 use crate::detect::{Detector, Ending, Inevitability, Method, Schedule};
 use crate::predicate::{Expr, Formula, Operator, TermId};
 use crate::trace::{Cut, EventId};
@@ -51,7 +51,7 @@ pub fn check<'a>(
         return product::search(detector, &claim);
     }
     let mut parts = Vec::new();
-    simplified(claim, detector.order.top())?.split(&mut parts);
+    simplified(claim, detector.order.top(), detector.budget)?.split(&mut parts);
     // The cheap parts go first, since any one counterexample settles it.
     parts.sort_by_key(|part| !part.is_simple());
     for part in parts {
@@ -98,8 +98,13 @@ fn fails_at_end<'a>(claim: &Claim<Proposition<'a>>, last: &Cut) -> Result<Option
 }
 
 /// Every observation ends in `last`, so whatever holds there is sure to hold eventually.
-fn simplified<'a>(claim: Claim<Proposition<'a>>, last: &Cut) -> Result<Claim<Proposition<'a>>, Halt> {
-    let claim = claim.try_map_children(|child| simplified(child, last))?;
+fn simplified<'a>(
+    claim: Claim<Proposition<'a>>,
+    last: &Cut,
+    budget: &Budget,
+) -> Result<Claim<Proposition<'a>>, Halt> {
+    budget.spend(8 * claim.predicates().len())?;
+    let claim = claim.try_map_children(|child| simplified(child, last, budget))?;
     let is_true = |claim: &Claim<Proposition>| matches!(claim, Claim::All(parts) if parts.is_empty());
     Ok(match claim {
         Claim::Eventually(_, body) if body.holds_at_end(&|now| now.holds.holds_at(last))? => {
@@ -109,22 +114,26 @@ fn simplified<'a>(claim: Claim<Proposition<'a>>, last: &Cut) -> Result<Claim<Pro
         Claim::Any(parts) if parts.iter().any(is_true) => Claim::All(Vec::new()),
         Claim::All(mut parts) => {
             parts.retain(|part| !is_true(part));
-            merged(parts, Operator::All)?
+            merged(parts, Operator::All, budget)?
         }
-        Claim::Any(parts) => merged(parts, Operator::Any)?,
+        Claim::Any(parts) => merged(parts, Operator::Any, budget)?,
         other => other,
     })
 }
 
 /// Joins `parts`, into one predicate if they all are predicates.
-fn merged(mut parts: Vec<Claim<Proposition>>, junction: Operator) -> Result<Claim<Proposition>, Halt> {
+fn merged<'a>(
+    mut parts: Vec<Claim<Proposition<'a>>>,
+    junction: Operator,
+    budget: &Budget,
+) -> Result<Claim<Proposition<'a>>, Halt> {
     let plain: Vec<_> =
         parts.iter().filter_map(|part| if let Claim::Now(now) = part { Some(now) } else { None }).collect();
     if parts.len() > 1 && plain.len() == parts.len() {
         let dual = if junction == Operator::All { Operator::Any } else { Operator::All };
         return Ok(Claim::Now(Proposition {
-            holds: Formula::join(junction, plain.iter().map(|now| now.holds.clone()).collect())?,
-            fails: Formula::join(dual, plain.iter().map(|now| now.fails.clone()).collect())?,
+            holds: Formula::join(junction, plain.iter().map(|now| now.holds.clone()).collect(), budget)?,
+            fails: Formula::join(dual, plain.iter().map(|now| now.fails.clone()).collect(), budget)?,
             sources: plain.iter().flat_map(|now| now.sources.clone()).collect(),
         }));
     }

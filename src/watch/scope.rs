@@ -3,6 +3,7 @@
 use arcstr::ArcStr;
 
 use super::{Arrival, Gate};
+use crate::budget::Allowance;
 use crate::predicate::{Binding, Facts, History, KeyTable, Kind, Node, Predicate, Remarks, Sightings, Who};
 use crate::problem::Problem;
 use crate::trace::{Catalog, Initial, Types, Value};
@@ -20,6 +21,8 @@ pub struct Scope<'a> {
     pub can_answer_early: bool,
     seen: Catalog,
     sightings: Sightings,
+    /// A stream has no deadline.
+    allowance: Allowance,
     /// By process and variable id: the types that `seen` has already.
     types: Vec<Vec<Option<Types>>>,
 }
@@ -64,6 +67,7 @@ impl<'a> Scope<'a> {
             can_answer_early,
             seen: Catalog::default(),
             sightings,
+            allowance: Allowance::unlimited(),
             types: Vec::new(),
         }
     }
@@ -83,16 +87,16 @@ impl<'a> Scope<'a> {
                 self.seen.add(name, gate.variables.name(write.variable), types);
             }
         }
-        let no_keys = KeyTable::default();
+        let (no_keys, budget) = (KeyTable::default(), self.allowance.budget());
         for sighting in &mut self.sightings.0 {
             match arrival
                 .writes
                 .iter()
                 .rfind(|write| gate.variables.name(write.variable) == sighting.variable)
             {
-                _ if sighting.variable == "event" => sighting.observe(&arrival.text, &no_keys),
+                _ if sighting.variable == "event" => _ = sighting.observe(&arrival.text, &no_keys, &budget),
                 Some(crate::trace::Write { value: Value::Text(text), .. }) => {
-                    sighting.observe(text, &no_keys)
+                    _ = sighting.observe(text, &no_keys, &budget)
                 }
                 _ => {}
             }

@@ -85,3 +85,9 @@ fn nesting_and_expansion_have_limits() {
     let wide: String = (0..100).map(|process| format!("p{process} {{\"p{process}\":1}} x=1\n")).collect();
     ask(wide, &["possibly", "any(p, q, r, s: p.x + q.x == r.x + s.x)"]).says(2, &["expand to more than"]);
 }
+
+#[test]
+fn last_gets_the_note_about_unset_values() {
+    let unset = ask(LOG, &["possibly", r"a.last(/term (2)/) == 0"]).json()["unset"].take();
+    assert_eq!(unset, serde_json::json!([{"process": "a", "name": "last(/term (2)/)", "until": "a:2"}]));
+}

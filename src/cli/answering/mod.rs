@@ -71,12 +71,12 @@ impl Asking {
         wishes: &Wishes,
         console: &mut Console,
     ) -> anyhow::Result<Status> {
-        let inquiry = self.keys.inquire(run, &question.predicates(), console)?;
         let settings = Settings {
             relations: wishes.relations,
             observation: wishes.observation,
             ..self.budget.settings(console, wishes.method)
         };
+        let inquiry = self.keys.inquire(run, &settings, &question.predicates(), console)?;
         let answers = console.busy("Searching", || question.ask(&inquiry, &settings));
         let errors =
             answers.iter().flat_map(|answers| &answers.list).filter_map(|answer| match &answer.outcome {

@@ -176,7 +176,8 @@ impl Printer<'_> {
 
     fn totals(&self, has_verdicts: bool) -> String {
         let (total, runs) = (self.places().count(), self.answers.len());
-        let scope = match (self.inquiry.key_names.is_empty(), runs) {
+        // Where the budget ran out before the keys were known, one answer stands for them all.
+        let scope = match (self.places().all(|place| self.at(place).keys.is_empty()), runs) {
             (true, _) => counted(runs, "execution"),
             (false, 1) => counted(total, "key"),
             (false, _) => format!("{} in {}", counted(total, "key"), counted(runs, "execution")),

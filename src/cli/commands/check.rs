@@ -13,7 +13,7 @@ use crate::render::diagram;
 use crate::render::focus::Focus;
 use crate::render::json::Extras;
 use crate::render::page::Page;
-use crate::spec::{self, Spec};
+use crate::spec::{Checker, Spec};
 use crate::words::listed;
 
 /// Run the named checks of a spec file; for CI
@@ -85,7 +85,8 @@ impl Check {
 
         let (settings, shown) = (self.budget.settings(console, None), self.output.show.max(1));
         let to_run = if run.traces().is_empty() { &[][..] } else { &spec.checks };
-        let checks = console.busy("Checking", || spec::check_all(to_run, run, &self.only, &settings, shown));
+        let checker = Checker { run, picks: &self.only, settings: &settings, shown };
+        let checks = console.busy("Checking", || checker.check_all(to_run));
         let results = Results {
             spec: &spec,
             run,

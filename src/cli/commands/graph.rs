@@ -96,9 +96,9 @@ impl Graph {
         anyhow::ensure!(shown.node_count() > 0, "no event is left to show");
         let (mut focus, mut status) = (Focus::default(), Status::Holds);
         if let Some(question) = &question {
-            let inquiry = keys.inquire(run, &question.predicates(), console)?;
-            let answer =
-                question.ask(&inquiry, &self.budget.settings(console, None)).remove(0).list.remove(0);
+            let settings = self.budget.settings(console, None);
+            let inquiry = keys.inquire(run, &settings, &question.predicates(), console)?;
+            let answer = question.ask(&inquiry, &settings).remove(0).list.remove(0);
             match &answer.outcome {
                 Outcome::Error(problem) => return Err(problem.clone().into()),
                 Outcome::Verdict(true, _) => focus = Focus::on(trace, question, &answer),

@@ -2,7 +2,7 @@ use serde_json::{Value as Json, json};
 
 use crate::cli::console::Console;
 use crate::cli::flags::{KeyFlags, Logs};
-use crate::query::{Semantics, Status};
+use crate::query::{Semantics, Settings, Status};
 use crate::render::page::{Page, STRONG, paint};
 use crate::render::{intervals, json};
 use crate::words::counted;
@@ -32,6 +32,7 @@ impl Intervals {
         let bind = |binder: &mut crate::predicate::Binder, trace: &_| selector.bind(binder, trace);
         self.keys.each_case(
             &self.logs,
+            &Settings::unlimited(),
             selector.predicate().as_slice(),
             console,
             bind,

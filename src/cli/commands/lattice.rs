@@ -3,18 +3,19 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use crate::budget::Allowance;
+use crate::budget::Halt;
 use crate::cli::answering::{Asking, Wishes};
 use crate::cli::console::Console;
 use crate::detect::{Detector, Ending, Inevitability};
 use crate::lattice::{self, Region};
-use crate::predicate::{Expr, Grammar, Predicate, Sense};
+use crate::predicate::{Binder, Expr, Grammar, Predicate, Sense, TermId};
 use crate::problem::Problem;
-use crate::query::{Question, Status};
+use crate::query::{Case, Question, Status};
 use crate::render::hasse::{self, Hasse};
 use crate::render::json;
 use crate::render::page::plain;
-use crate::trace::{Cut, Value};
+use crate::stopped::Stopped;
+use crate::trace::{Cut, Trace, Value};
 use crate::words::grouped;
 
 /// Count the consistent cuts exactly, or list them
@@ -59,61 +60,37 @@ impl Lattice {
     }
 
     fn draw(&self, filter: Option<&Predicate>, console: &mut Console) -> anyhow::Result<Status> {
-        let (run, trace) = self.asking.logs.load_one(console)?;
-        let inquiry = self.asking.keys.inquire(run, filter.as_slice(), console)?;
-        let cases = inquiry.cases(0, |binder, _| {
+        let ((run, _), settings) =
+            (self.asking.logs.load_one(console)?, self.asking.budget.settings(console, None));
+        let inquiry = self.asking.keys.inquire(run, &settings, filter.as_slice(), console)?;
+        let bind = |binder: &mut Binder, _: &_| {
             filter.map(|filter| binder.condition(&filter.root, Sense::True)).transpose()
-        })?;
-        anyhow::ensure!(cases.combinations.len() == 1, "a drawing is for one key; pick it with --only");
-        let settings = self.asking.budget.settings(console, None);
-        let (order, allowance) = (&trace.order, Allowance::start(settings.limits, &settings.progress));
-        let (budget, mut cuts) = (allowance.budget(), Vec::new());
-        let mut drawing = || -> Result<_, Problem> {
-            let keep = |cut: &Cut| {
-                cuts.push(cut.clone());
-                Ok(if cuts.len() > hasse::MOST_CUTS {
-                    ControlFlow::Break(())
-                } else {
-                    ControlFlow::Continue(())
-                })
-            };
-            if lattice::each_cut(order, &Region::whole(order), &budget, keep)?.is_break() {
-                return Err(Problem::new(format!(
-                    "this lattice has more than {} cuts, too many to draw",
-                    grouped(hasse::MOST_CUTS)
-                ))
-                .help("`cutline lattice` counts them, and `cutline report` steps through them"));
-            }
-            let (mut holds, mut path) = (vec![false; cuts.len()], Vec::new());
-            if let Some(expr) = &cases.bound {
-                let formula = cases.case(cases.combinations[0])?.condition(expr)?;
-                holds = cuts.iter().map(|cut| formula.holds_at(cut)).collect::<Result<_, _>>()?;
-                if let Inevitability::Avoidable(schedule) =
-                    Detector::new(order, &budget, None).definitely(&formula, Ending::FullCut)?
-                {
-                    path.push(order.bottom());
-                    for event in schedule.events(order) {
-                        path.push(path[path.len() - 1].clone());
-                        path.last_mut().into_iter().for_each(|cut| cut[event.process] = event.rank);
-                    }
-                }
-            }
-            Ok(Hasse { trace, cuts: std::mem::take(&mut cuts), holds, path })
         };
-        let text = drawing().map(|drawing| if self.dot { drawing.dot() } else { drawing.svg() })?;
+        let drawing = inquiry.cases(0, bind).and_then(|cases| match cases.combinations[..] {
+            [keys] => cases
+                .account
+                .charge(|allowance| hasse(cases.trace, &cases.case(keys, allowance)?, cases.bound.as_ref())),
+            _ => Err(Problem::new("a drawing is for one key; pick it with --only").into()),
+        });
+        let text = match drawing {
+            Ok(drawing) if self.dot => drawing.dot(),
+            Ok(drawing) => drawing.svg(),
+            Err(Stopped::Spent(resource)) => return Ok(console.unfinished(Halt::Spent(resource), None)?),
+            Err(Stopped::Error(problem)) => return Err(problem.into()),
+        };
         console.write_to(self.output.as_deref(), |out| out.write_all(text.as_bytes())).map(|()| Status::Holds)
     }
 
     fn list(&self, filter: Option<&Predicate>, console: &mut Console) -> anyhow::Result<Status> {
         let Asking { logs, keys, budget, .. } = &self.asking;
         let settings = budget.settings(console, None);
-        let bind = |binder: &mut crate::predicate::Binder, _: &_| {
+        let bind = |binder: &mut Binder, _: &_| {
             filter.map_or(Ok(Expr::Const(Value::Bool(true))), |filter| {
                 binder.condition(&filter.root, Sense::True)
             })
         };
-        keys.each_case(logs, filter.as_slice(), console, bind, |console, case, expr, heading| {
-            let (trace, allowance) = (case.trace, Allowance::start(settings.limits, &settings.progress));
+        keys.each_case(logs, &settings, filter.as_slice(), console, bind, |console, case, expr, heading| {
+            let trace = case.trace;
             let names: Vec<_> = trace.order.processes().map(|process| plain(trace.name(process))).collect();
             let print = |cut: &Cut| {
                 if console.json {
@@ -126,9 +103,40 @@ impl Lattice {
                 }
                 Ok(console.flow())
             };
-            let listed =
-                lattice::each_cut_where(&trace.order, &case.condition(expr)?, &allowance.budget(), print);
-            listed.map_or_else(|halt| console.unfinished(halt, None), |_| Ok(Status::Holds))
+            let listed = lattice::each_cut_where(&trace.order, &case.condition(expr)?, &case.budget, print);
+            Ok(listed.map_or_else(|halt| console.unfinished(halt, None), |_| Ok(Status::Holds))?)
         })
     }
+}
+
+fn hasse<'a>(trace: &'a Trace, case: &Case, filter: Option<&Expr<TermId>>) -> Result<Hasse<'a>, Stopped> {
+    let (order, mut cuts) = (&trace.order, Vec::new());
+    let keep = |cut: &Cut| {
+        cuts.push(cut.clone());
+        Ok(if cuts.len() > hasse::MOST_CUTS { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+    };
+    if lattice::each_cut(order, &Region::whole(order), &case.budget, keep)?.is_break() {
+        let message =
+            format!("this lattice has more than {} cuts, too many to draw", grouped(hasse::MOST_CUTS));
+        return Err(Problem::new(message)
+            .help("`cutline lattice` counts them, and `cutline report` steps through them")
+            .into());
+    }
+    let (mut holds, mut path) = (vec![false; cuts.len()], Vec::new());
+    if let Some(expr) = filter {
+        let formula = case.condition(expr)?;
+        holds = cuts.iter().map(|cut| formula.holds_at(cut)).collect::<Result<_, _>>()?;
+        if let Inevitability::Avoidable(schedule) =
+            Detector::new(order, &case.budget, None).definitely(&formula, Ending::FullCut)?
+        {
+            case.recheck_avoidance(expr, &schedule, &[], &case.budget)?;
+            let mut cut = order.bottom();
+            path.push(cut.clone());
+            for event in schedule.events(order) {
+                cut[event.process] = event.rank;
+                path.push(cut.clone());
+            }
+        }
+    }
+    Ok(Hasse { trace, cuts, holds, path })
 }

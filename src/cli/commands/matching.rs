@@ -2,7 +2,6 @@ use std::ops::ControlFlow;
 
 use serde_json::json;
 
-use crate::budget::Allowance;
 use crate::cli::answering::{Asking, Wishes};
 use crate::cli::console::Console;
 use crate::cli::flags::{IntervalFlags, PictureFlags};
@@ -69,19 +68,10 @@ impl Match {
         let settings = budget.settings(console, None);
         let predicates: Vec<_> = matching.selectors.iter().filter_map(Selector::predicate).collect();
         let bind = |binder: &mut Binder, trace: &_| Selector::bind_all(&matching.selectors, binder, trace);
-        keys.each_case(logs, &predicates, console, bind, |console, case, selections, heading| {
-            let (trace, allowance) = (case.trace, Allowance::start(settings.limits, &settings.progress));
-            let budget = allowance.budget();
+        keys.each_case(logs, &settings, &predicates, console, bind, |console, case, selections, heading| {
+            let (trace, budget) = (case.trace, &case.budget);
             let first =
-                match matching.each(case, selections, &budget, |found| ControlFlow::Break(found.to_vec())) {
-                    Ok(first) => first,
-                    Err(halt) => {
-                        return console.unfinished(
-                            halt,
-                            Some(json::merged(heading.json.clone(), json!({"verdict": null}))),
-                        );
-                    }
-                };
+                matching.each(case, selections, budget, |found| ControlFlow::Break(found.to_vec()))?;
             let listed = if console.json {
                 let start = json::merged(heading.json.clone(), json!({"verdict": first.is_some()}));
                 let start = first
@@ -90,7 +80,7 @@ impl Match {
                     .fold(start, json::merged);
                 console.json_list(&start, "matches", |item| {
                     matching
-                        .each(case, selections, &budget, |found| {
+                        .each(case, selections, budget, |found| {
                             item(intervals::match_json(trace, matching, found))
                         })
                         .map(drop)
@@ -107,12 +97,11 @@ impl Match {
                     count += 1;
                     console.flow()
                 };
-                matching.each(case, selections, &budget, print).map(|_| console.line(counted(count, "match")))
+                matching.each(case, selections, budget, print).map(|_| console.line(counted(count, "match")))
             };
             // The verdict stands even if the list is cut short.
-            listed
-                .or_else(|halt| console.unfinished(halt, None).map(drop))
-                .map(|()| Status::of(first.is_some()))
+            listed.or_else(|halt| console.unfinished(halt, None).map(drop))?;
+            Ok(Status::of(first.is_some()))
         })
     }
 }

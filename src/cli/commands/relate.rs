@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::{Map, Value as Json, json};
 
-use crate::budget::{Allowance, Budget, Halt};
+use crate::budget::{Budget, Halt};
 use crate::cli::console::Console;
 use crate::cli::flags::{BudgetFlags, IntervalFlags, KeyFlags, Logs, PictureFlags};
 use crate::interval::{Histogram, Modality, Pair, Pairing, Relation, RelationSet};
@@ -95,29 +95,23 @@ impl Relate {
         let mut report = self.pictures.report();
         let status = self.keys.each_case(
             &self.logs,
+            &settings,
             &predicates,
             console,
             bind,
             |console, case, selections, heading| {
-                let (trace, allowance) = (case.trace, Allowance::start(settings.limits, &settings.progress));
+                let (trace, budget) = (case.trace, &case.budget);
                 let families = case.families(selections, semantics)?;
-                let (pairing, budget) = (
-                    Pairing { trace, x: &families[0], y: families.get(1), time: semantics.time },
-                    allowance.budget(),
-                );
-                let histogram = match console.busy("Classifying", || pairing.histogram(&budget)) {
+                let pairing = Pairing { trace, x: &families[0], y: families.get(1), time: semantics.time };
+                let histogram = match console.busy("Classifying", || pairing.histogram(budget)) {
                     Ok(histogram) => histogram,
                     Err(halt) => {
-                        return console.unfinished(
-                            halt,
-                            Some(json::merged(
-                                heading.json.clone(),
-                                json!({"verdict": null, "counts": null}),
-                            )),
-                        );
+                        let unanswered =
+                            json::merged(heading.json.clone(), json!({"verdict": null, "counts": null}));
+                        return Ok(console.unfinished(halt, Some(unanswered))?);
                     }
                 };
-                let listing = Listing { pairing, histogram, wanted, semantics, budget: &budget };
+                let listing = Listing { pairing, histogram, wanted, semantics, budget };
                 if listing.histogram.total(|_| true) == 0 && case.keys.is_empty() {
                     let sizes = families
                         .iter()
@@ -133,7 +127,7 @@ impl Relate {
                     .as_mut()
                     .map_or(Ok(None), |csv| listing.write_csv(csv, [&trace.label, &heading.keys]));
                 if let Ok(Some(error)) = &listed {
-                    return Err(Problem::new(format!("cannot write the CSV: {error}")));
+                    return Err(Problem::new(format!("cannot write the CSV: {error}")).into());
                 }
                 if !console.writes_data {
                     let shown = if console.json {
@@ -150,7 +144,7 @@ impl Relate {
                         .into_iter()
                         .for_each(|pair| report.add_pair(heading.trace, &heading.keys, pair, semantics.time));
                 }
-                listed.map_or_else(|halt| console.unfinished(halt, None), |_| Ok(Status::Holds))
+                Ok(listed.map_or_else(|halt| console.unfinished(halt, None), |_| Ok(Status::Holds))?)
             },
         )?;
         if let Some(csv) = csv.filter(|_| status == Status::Holds) {

@@ -6,7 +6,7 @@ use crate::cli::judges::{Person, Script};
 use crate::diagnose::why::{Diagnosis, Judgement, Suspects, Testimony, half_walk};
 use crate::predicate::{Binder, Grammar, Predicate};
 use crate::problem::Problem;
-use crate::query::{Case, Locals, Status};
+use crate::query::{Case, Locals, Settings, Status};
 use crate::render::json;
 use crate::render::page::{FAINT, Page, STRONG, paint, plain};
 use crate::trace::{EventId, Trace};
@@ -64,6 +64,7 @@ impl Why {
         };
         self.keys.each_case(
             &self.logs,
+            &Settings::unlimited(),
             &locals.iter().collect::<Vec<&Predicate>>(),
             console,
             bind,

@@ -2,7 +2,6 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use crate::budget::Allowance;
 use crate::cli::console::Console;
 use crate::cli::flags::{BudgetFlags, KeyFlags, Logs};
 use crate::diagnose::protocol::{ContextKey, Protocol};
@@ -60,15 +59,13 @@ impl WhyNot {
         // The regex of a missing step is expected to match nothing, and the keys that only it carries to be absent.
         let keys = KeyFlags::allowing_unmatched();
         let conditions = protocol.conditions();
-        keys.each_case(&self.logs, &conditions, console, bind, |console, case, bound, heading| {
-            let allowance = Allowance::start(settings.limits, &settings.progress);
-            let budget = allowance.budget();
-            let matcher = case.matcher(&protocol, bound, &budget)?;
+        keys.each_case(&self.logs, &settings, &conditions, console, bind, |console, case, bound, heading| {
+            let matcher = case.matcher(&protocol, bound, &case.budget)?;
             let absence = match matcher.absence(step, &context) {
                 Ok(absence) => absence,
                 Err(halt) => {
                     let unanswered = json::merged(heading.json.clone(), json!({"explanations": null}));
-                    return console.unfinished(halt, Some(unanswered));
+                    return Ok(console.unfinished(halt, Some(unanswered))?);
                 }
             };
             console.warn(misspelt_keys(&protocol, case.trace));

@@ -16,7 +16,7 @@ pub struct BudgetFlags {
     /// Answer "undecided" after this long on one execution: 30s, 5m, or none
     #[arg(long, value_name = "DURATION", default_value = "60s", value_parser = parse_timeout)]
     timeout: Duration,
-    /// Answer "undecided" if a search needs more than this, beside the log: 500M, 4G
+    /// Answer "undecided" if the work needs more than this, beside the log: 500M, 4G
     #[arg(long, value_name = "SIZE", default_value = "2G", value_parser = parse_size)]
     max_memory: usize,
 }

@@ -3,12 +3,14 @@
 use clap::Args;
 
 use super::input::{Logs, settle};
+use crate::budget::Halt;
 use crate::cli::console::Console;
 use crate::input::Run;
 use crate::predicate::{Binder, Grammar, KeySource, Pick, Predicate, Text, Vocabulary};
 use crate::problem::Problem;
-use crate::query::{Case, Inquiry, Selector, Status};
+use crate::query::{Case, Inquiry, Selector, Settings, Status};
 use crate::render::json;
+use crate::stopped::Stopped;
 use crate::trace::Trace;
 
 #[derive(Debug, Default, Args)]
@@ -73,27 +75,45 @@ impl KeyFlags {
     pub fn each_case<Bound>(
         &self,
         logs: &Logs,
+        settings: &Settings,
         predicates: &[&Predicate],
         console: &mut Console,
-        bind: impl Fn(&mut Binder, &Trace) -> Result<Bound, Problem>,
-        mut each: impl FnMut(&mut Console, &Case<'_>, &Bound, &Heading) -> Result<Status, Problem>,
+        bind: impl Fn(&mut Binder, &Trace) -> Result<Bound, Stopped>,
+        mut each: impl FnMut(&mut Console, &Case<'_>, &Bound, &Heading) -> Result<Status, Stopped>,
     ) -> anyhow::Result<Status> {
         let run = logs.load(console)?;
-        let (inquiry, mut status) = (self.inquire(run, predicates, console)?, Status::Holds);
+        let (inquiry, mut status) = (self.inquire(run, settings, predicates, console)?, Status::Holds);
         for (index, execution) in run.executions.iter().enumerate() {
             let mut ask = |console: &mut Console, trace: &'static Trace| {
-                let (cases, mut status) = (inquiry.cases(index, &bind)?, Status::Holds);
-                for keys in &cases.combinations {
-                    let label = if run.executions.len() > 1 { trace.label.as_str() } else { "" };
-                    console.heading(format!("{label} {}", inquiry.describe(keys)).trim());
-                    let heading = Heading {
-                        trace,
-                        json: json::heading(&trace.label, &inquiry.key_names, keys),
-                        keys: inquiry.describe(keys),
-                    };
-                    status = status.max(each(console, &cases.case(keys)?, &cases.bound, &heading)?);
+                let (mut status, mut json) = (Status::Holds, json::heading(&trace.label, &[], &[]));
+                let asked = inquiry.cases(index, &bind).and_then(|cases| {
+                    cases.account.charge(|allowance| {
+                        for keys in &cases.combinations {
+                            let label = if run.executions.len() > 1 { trace.label.as_str() } else { "" };
+                            console.heading(format!("{label} {}", inquiry.describe(keys)).trim());
+                            json = json::heading(&trace.label, &inquiry.key_names, keys);
+                            let heading = Heading { trace, json: json.clone(), keys: inquiry.describe(keys) };
+                            status = status.max(each(
+                                console,
+                                &cases.case(keys, allowance)?,
+                                &cases.bound,
+                                &heading,
+                            )?);
+                        }
+                        Ok(())
+                    })
+                });
+                match asked {
+                    Ok(()) => Ok(status),
+                    Err(Stopped::Error(problem)) => Err(problem),
+                    Err(Stopped::Spent(resource)) => {
+                        let line =
+                            json::merged(json, serde_json::json!({"verdict": null, "exhausted": resource}));
+                        console
+                            .unfinished(Halt::Spent(resource), Some(line))
+                            .map(|undecided| status.max(undecided))
+                    }
                 }
-                Ok(status)
             };
             status = status.max(settle(console, execution, &mut ask));
         }
@@ -104,10 +124,11 @@ impl KeyFlags {
     pub fn inquire<'a>(
         &'a self,
         run: &'a Run,
+        settings: &Settings,
         predicates: &[&Predicate],
         console: &mut Console,
     ) -> Result<Inquiry<'a>, Problem> {
-        let inquiry = Inquiry::new(run, &self.sources()?, &self.only)?;
+        let inquiry = Inquiry::new(run, &self.sources()?, &self.only, settings.accounts(run))?;
         for predicate in predicates {
             let remarks = inquiry.lint(predicate)?;
             console.warn(

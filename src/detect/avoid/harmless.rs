@@ -3,12 +3,14 @@
 //! Moving such an event earlier in an avoiding observation leaves it avoiding. So when one is enabled, it can be
 //! taken at once, and no other order need be tried.
 
+use foldhash::HashSet;
+
 use crate::lattice::{Boxes, Cell, Reduction, Region};
 use crate::predicate::{Expr, Operator, Sign};
 use crate::trace::Value;
 
 /// How the predicate responds when a part of it grows, or turns true.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Response {
     Rises,
     Falls,
@@ -32,8 +34,13 @@ pub fn harmless_steps(reduction: &Reduction, boxes: &mut Boxes) -> Vec<Vec<bool>
         .processes()
         .map(|lane| vec![true; reduction.order.last_rank(lane) as usize])
         .collect();
-    let mut analysis =
-        Analysis { reduction, boxes, whole: Region::whole(&reduction.order), steps, done: Vec::new() };
+    let mut analysis = Analysis {
+        reduction,
+        boxes,
+        whole: Region::whole(&reduction.order),
+        steps,
+        done: HashSet::default(),
+    };
     analysis.condition(&reduction.exprs[0]);
     analysis.steps
 }
@@ -44,10 +51,10 @@ struct Analysis<'a, 'b> {
     whole: Region,
     steps: Vec<Vec<bool>>,
     /// The uses of terms that have been looked at, since quantifiers repeat them.
-    done: Vec<Use>,
+    done: HashSet<Use>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Use {
     cell: Cell,
     /// `None` where the term is itself a condition.
@@ -91,10 +98,9 @@ impl Analysis<'_, '_> {
     }
 
     fn restrict(&mut self, used: Use) {
-        if self.done.contains(&used) {
+        if !self.done.insert(used) {
             return;
         }
-        self.done.push(used);
         let is_harmless = |before: &Value, after: &Value| match (used.response, after.compare(before)) {
             (None, _) => before.is_true() || !after.is_true(),
             (Some(Response::Rises), Some(change)) if before.as_f64().is_some() => change.is_le(),

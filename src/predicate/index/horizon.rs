@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Mention, Plan, Signal, equal_range};
-use crate::budget::Halt;
+use crate::budget::{Budget, Halt};
 use crate::predicate::column::{Column, NEVER, Run};
 use crate::predicate::expr::{Expr, Operator};
 use crate::predicate::keys::Key;
@@ -11,12 +11,18 @@ use crate::predicate::syntax::History;
 use crate::trace::{Rank, Value};
 
 impl Plan {
-    pub(super) fn columns(&self, keys: &[Key], mentions: &[Mention]) -> Result<Vec<Arc<Column>>, Halt> {
+    pub(super) fn columns(
+        &self,
+        keys: &[Key],
+        mentions: &[Mention],
+        budget: &Budget,
+    ) -> Result<Vec<Arc<Column>>, Halt> {
         let remembered = self.memories.iter().map(|memory| memory.history.initial()).collect();
         let mut at = Moment { plan: self, keys, mentions, remembered, rank: 0 };
         let is_shared = |term: &Expr<Signal>| matches!(term, Expr::Leaf(Signal::Shared(_)));
         let mut columns = vec![Column::default(); self.terms.len()];
         while at.rank <= self.last_rank {
+            budget.spend(self.cost)?;
             let mut horizon = NEVER;
             for (index, memory) in self.memories.iter().enumerate() {
                 let operand = |position: usize| at.evaluate(&memory.operands[position], &mut horizon);
@@ -34,7 +40,9 @@ impl Plan {
                 set.into_iter().for_each(|value| at.remembered[index] = value);
             }
             for (term, column) in self.terms.iter().zip(&mut columns).filter(|(term, _)| !is_shared(term)) {
-                column.push(at.rank, at.evaluate(term, &mut horizon)?);
+                if column.push(at.rank, at.evaluate(term, &mut horizon)?) {
+                    budget.hold_more(Column::RUN_BYTES)?;
+                }
             }
             at.rank = horizon;
         }

@@ -22,7 +22,7 @@ use super::keys::{Key, KeyId, KeyTable, MAX_KEY_NAMES, Symbol};
 use super::machine::Machine;
 use super::pattern::Pattern;
 use super::syntax::History;
-use crate::budget::Halt;
+use crate::budget::{Allowance, Budget, Halt};
 use crate::trace::{ProcessId, Rank, Trace, Value};
 
 #[derive(Clone, Copy, Debug)]
@@ -68,6 +68,8 @@ struct Plan {
     /// Whether such a reading makes every change of a shared column matter.
     is_slow: bool,
     last_rank: Rank,
+    /// What it costs to evaluate the machine in one state, in the steps of a budget.
+    cost: usize,
     /// The terms for a key that the process never mentions.
     unmentioned: Vec<Arc<Column>>,
 }
@@ -115,16 +117,22 @@ impl Terms for KeyedTerms<'_> {
 }
 
 impl<'a> KeyIndex<'a> {
-    pub fn new(machines: &[Machine], trace: &Trace, table: &'a KeyTable) -> Result<Self, Halt> {
-        let plan = |(machine, process)| Planner::plan(machine, process, trace);
+    pub fn new(
+        machines: &[Machine],
+        trace: &Trace,
+        table: &'a KeyTable,
+        allowance: &Allowance,
+    ) -> Result<Self, Halt> {
+        let plan = |(machine, process)| Planner::plan(machine, process, trace, &allowance.budget());
         let plans: Vec<_> = machines.par_iter().zip(&trace.processes).map(plan).collect::<Result<_, _>>()?;
-        let found =
-            plans.par_iter().enumerate().map(|(index, plan)| plan.mentions(ProcessId(index as u32), table));
-        let mut mentions = found.reduce(Mentions::default, |mut all, more| {
+        let found = plans.par_iter().enumerate().map(|(index, plan)| {
+            plan.mentions(ProcessId(index as u32), table, &allowance.shared(plans.len()).budget())
+        });
+        let mut mentions = found.try_reduce(Mentions::default, |mut all, more| {
             all.found.extend(more.found);
             all.shapes.extend(more.shapes);
-            all
-        });
+            Ok(all)
+        })?;
         mentions.found.par_sort_unstable_by_key(|&(symbols, _)| symbols);
         mentions.shapes.sort_unstable();
         mentions.shapes.dedup();
@@ -136,7 +144,7 @@ impl<'a> KeyIndex<'a> {
         !self.plans.iter().any(|plan| plan.is_slow)
     }
 
-    pub fn terms(&self, keys: &[Key]) -> Result<KeyedTerms<'_>, Halt> {
+    pub fn terms(&self, keys: &[Key], budget: &Budget) -> Result<KeyedTerms<'_>, Halt> {
         let mut mentions = Vec::new();
         for shape in &self.mentions.shapes {
             let wanted: Symbols = std::array::from_fn(|name| match shape[name] {
@@ -154,7 +162,9 @@ impl<'a> KeyIndex<'a> {
         let own = |process: ProcessId| {
             let (plan, mentions) =
                 (&self.plans[process], &mentions[equal_range(&mentions, process, |mention| mention.process)]);
-            (plan.reads_keys || !mentions.is_empty()).then(|| plan.columns(keys, mentions)).transpose()
+            (plan.reads_keys || !mentions.is_empty())
+                .then(|| plan.columns(keys, mentions, budget))
+                .transpose()
         };
         Ok(KeyedTerms {
             plans: &self.plans,
@@ -169,44 +179,59 @@ fn equal_range<K: Ord>(mentions: &[Mention], wanted: K, key: impl Fn(&Mention) -
 }
 
 impl Plan {
-    fn mentions(&self, process: ProcessId, table: &KeyTable) -> Mentions {
-        let mut mentions = Mentions::default();
+    fn mentions(&self, process: ProcessId, table: &KeyTable, budget: &Budget) -> Result<Mentions, Halt> {
+        let (mut mentions, mut named) = (Mentions::default(), Vec::<Symbols>::new());
         for (test, number) in self.tests.iter().zip(0..) {
             let subject = &self.shared[test.subject];
             for (index, value) in subject.values.iter().enumerate() {
-                let mut add = |symbols: Symbols, by: By| {
+                budget.spend(8 + value.text_len())?;
+                let by = test.check.find_keys(value, table, budget, &mut named)?;
+                for symbols in named.drain(..).filter(|symbols| symbols.iter().any(Option::is_some)) {
+                    mentions
+                        .found
+                        .push((symbols, Mention { process, test: number, run: subject.run(index) }));
                     let shape = symbols.map(|symbol| symbol.map_or(By::Nothing, |_| by));
-                    if symbols.iter().any(Option::is_some) {
-                        mentions
-                            .found
-                            .push((symbols, Mention { process, test: number, run: subject.run(index) }));
-                        if !mentions.shapes.contains(&shape) {
-                            mentions.shapes.push(shape);
-                        }
+                    if !mentions.shapes.contains(&shape) {
+                        mentions.shapes.push(shape);
                     }
-                };
-                match (&test.check, value) {
-                    (Check::Equals(key), _) => {
-                        add(
-                            std::array::from_fn(|name| {
-                                (name == key.index()).then(|| table.symbol_of_value(value)).flatten()
-                            }),
-                            By::Value,
-                        );
-                    }
-                    (Check::Matches(pattern), Value::Text(text)) if pattern.may_match(text) => {
-                        let visit = |choices: super::template::Choices, _| {
-                            add(choices.map(|choice| table.symbol_of_spelling(choice?)), By::Spelling);
-                            ControlFlow::<()>::Continue(())
-                        };
-                        pattern.template().map(|template| {
-                            template.walk(text, |_, rest, choose| table.offer(rest, choose), visit)
-                        });
-                    }
-                    _ => {}
                 }
+                budget.hold(2 * size_of_val(&mentions.found[..]))?;
             }
         }
-        mentions
+        budget.keep(size_of_val(&mentions.found[..])).map(|()| mentions)
+    }
+}
+
+impl Check {
+    /// Adds to `named` each choice of keys for which `value` passes.
+    fn find_keys(
+        &self,
+        value: &Value,
+        table: &KeyTable,
+        budget: &Budget,
+        named: &mut Vec<Symbols>,
+    ) -> Result<By, Halt> {
+        match (self, value) {
+            (Self::Equals(key), _) => {
+                let mut symbols = Symbols::default();
+                symbols[key.index()] = table.symbol_of_value(value);
+                named.push(symbols);
+                return Ok(By::Value);
+            }
+            (Self::Matches(pattern), Value::Text(text))
+                if let Some(template) = pattern.template().filter(|_| pattern.may_match(text)) =>
+            {
+                let visit = |choices: super::template::Choices, _| {
+                    let symbols = choices.map(|choice| table.symbol_of_spelling(choice?));
+                    named.extend((named.last() != Some(&symbols)).then_some(symbols));
+                    ControlFlow::<()>::Continue(())
+                };
+                _ = template.walk(text, budget, |_, rest, choose| table.offer(rest, choose), visit)?;
+                named.sort_unstable();
+                named.dedup();
+            }
+            _ => {}
+        }
+        Ok(By::Spelling)
     }
 }

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::{Check, Memory, Plan, Signal, Test};
-use crate::budget::Halt;
+use crate::budget::{Budget, Halt};
 use crate::predicate::expr::{Comparison, Expr, Operator};
 use crate::predicate::machine::{Input, Machine, SlotId};
 use crate::predicate::syntax::History;
-use crate::trace::{Process, Rank, Trace};
+use crate::trace::{Process, Rank, Trace, Value};
 
 pub struct Planner {
     shared: Machine,
@@ -17,7 +17,12 @@ pub struct Planner {
 }
 
 impl Planner {
-    pub(super) fn plan(machine: &Machine, process: &Process, trace: &Trace) -> Result<Plan, Halt> {
+    pub(super) fn plan(
+        machine: &Machine,
+        process: &Process,
+        trace: &Trace,
+        budget: &Budget,
+    ) -> Result<Plan, Halt> {
         let shared = Machine { slots: machine.slots.clone(), terms: Vec::new() };
         let mut planner = Self { shared, memory_of: Vec::new(), plan: Plan::default() };
         for (index, slot) in machine.slots.iter().enumerate() {
@@ -41,10 +46,19 @@ impl Planner {
             planner.memory_of.push(memory);
         }
         let terms = machine.terms.iter().map(|term| planner.convert(term)).collect();
-        let shared =
-            planner.shared.columns(process, &trace.variables, &[])?.into_iter().map(Arc::new).collect();
+        let shared = planner
+            .shared
+            .columns(process, &trace.variables, &[], budget)?
+            .into_iter()
+            .map(Arc::new)
+            .collect();
         let mut plan = Plan { shared, terms, last_rank: (process.entries.len() - 1) as Rank, ..planner.plan };
-        plan.unmentioned = plan.columns(&[], &[])?;
+        let exprs = plan.memories.iter().flat_map(|memory| &memory.operands).chain(&plan.terms);
+        let (size, regexes) =
+            (exprs.clone().map(Expr::size).sum::<usize>(), exprs.map(Expr::regex_count).sum::<usize>());
+        let longest = || plan.shared.iter().flat_map(|column| &column.values).map(Value::text_len).max();
+        plan.cost = 4 * size + if regexes == 0 { 0 } else { regexes * longest().unwrap_or(0) };
+        plan.unmentioned = plan.columns(&[], &[], budget)?;
         Ok(plan)
     }
 

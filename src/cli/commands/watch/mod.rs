@@ -1,6 +1,7 @@
 mod watcher;
 
 use self::watcher::Watcher;
+use crate::budget::Allowance;
 use crate::cli::answering::Asking;
 use crate::cli::console::Console;
 use crate::input::{self, Options, Source};
@@ -59,8 +60,10 @@ impl Watch {
             .concat();
         let scope = Scope::new(&predicate, &self.processes, &options.initials);
         let is_eager = self.is_eager(&scope, &options);
-        let mut binder = Binder::new(&scope.names, Some(&scope.assumed));
-        let expr = binder.condition(&predicate.root, Sense::True)?;
+        let allowance = Allowance::unlimited();
+        let budget = allowance.budget();
+        let mut binder = Binder::new(&scope.names, Some(&scope.assumed), &budget);
+        let expr = binder.condition(&predicate.root, Sense::True).map_err(Problem::from)?;
         let machines = binder.into_machines();
         let conjunctions = Conjunctions::new(&expr, &machines, self.modality, &options.initials)
             .filter(|_| is_eager && !self.observation);

@@ -208,7 +208,7 @@ impl<'a> Watcher<'a> {
         // A hard question must not keep the input waiting; at the end it gets the whole budget.
         settings.limits.time = settings.limits.time.min(Duration::from_secs(2));
         let is_true = |answer: &Answer| matches!(answer.outcome, Outcome::Verdict(true, _));
-        if !Inquiry::new(&run, &[], &[]).is_ok_and(|inquiry| {
+        if !Inquiry::new(&run, &[], &[], settings.accounts(&run)).is_ok_and(|inquiry| {
             question.ask(&inquiry, &settings).iter().any(|answers| answers.list.iter().any(is_true))
         }) {
             return Ok(None);
