@@ -6,17 +6,17 @@
 //! test; and the minimal subset is found with one search from each end of the lattice.
 
 use std::ops::{ControlFlow, RangeInclusive};
-use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
+use super::confine::confined;
 use super::decisive::{Lane, Turns};
 use super::{Detector, Ending, Inevitability};
 use crate::budget::{Budget, Halt};
 use crate::interval::Interval;
 use crate::lattice::{Boxes, Reduction, Region, each_cut};
-use crate::predicate::{Column, Formula, NEVER, Operator, Run, Term};
-use crate::trace::{Cut, EventId, Order, Value};
+use crate::predicate::{Formula, NEVER, Run};
+use crate::trace::{Cut, EventId, Order};
 
 /// Filled in order, for as long as the budget lasts.
 #[derive(Clone, Debug, Default)]
@@ -33,7 +33,7 @@ pub struct Composite {
 /// Positions among a lane's changes.
 type Bounds = Vec<RangeInclusive<usize>>;
 
-impl Detector<'_> {
+impl Detector<'_, '_> {
     /// `formula` must be inevitable, perhaps because of what happens around `hint`.
     pub fn composite(
         &mut self,
@@ -110,32 +110,6 @@ fn intervals(lanes: &[Lane], bounds: &Bounds) -> Vec<Interval> {
         Interval { process: lane.process, run: Run { start: lane.ranks[*bounds.start()], end } }
     };
     lanes.iter().zip(bounds).map(interval).collect()
-}
-
-/// True where `formula` is and every process is within its interval. Its terms do not change outside them, so the
-/// rest of the log is reduced away.
-fn confined(formula: &Formula, intervals: &[Interval]) -> Formula {
-    let clip = |Interval { process, run }: Interval, column: &Column| {
-        let mut clipped = Column::default();
-        if run.start > 0 {
-            clipped.push(0, Value::Unset);
-        }
-        for index in column.position(run.start)..=column.position(run.end - 1) {
-            clipped.push(column.starts[index].max(run.start), column.values[index].clone());
-        }
-        if run.end != NEVER {
-            clipped.push(run.end, Value::Unset);
-        }
-        Term { process, column: Arc::new(clipped) }
-    };
-    let mut clipped = HashMap::default();
-    let inner = formula.map(&mut |term| {
-        let own = intervals[intervals.partition_point(|interval| interval.process < term.process)];
-        clipped.entry(term.identity()).or_insert_with(|| clip(own, &term.column)).clone()
-    });
-    let always = Column { starts: vec![0], values: vec![Value::Bool(true)] };
-    let inside = intervals.iter().map(|&interval| Formula::Leaf(clip(interval, &always)));
-    Formula::Apply(Operator::All, inside.chain([inner]).collect())
 }
 
 fn bytes_per_cut(order: &Order) -> usize {

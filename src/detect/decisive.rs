@@ -26,9 +26,7 @@ pub struct Lane {
 
 impl Turns {
     pub fn of(formula: &Formula) -> Self {
-        let mut terms = formula.leaves();
-        terms.sort_by_key(|term| (term.process, term.identity()));
-        terms.dedup_by_key(|term| term.identity());
+        let terms = formula.distinct_terms();
         let lanes = terms.chunk_by(|a, b| a.process == b.process);
         Self(
             lanes
@@ -49,7 +47,7 @@ impl Lane {
     }
 }
 
-impl Detector<'_> {
+impl Detector<'_, '_> {
     /// At most `most` decisive steps of `schedule`, which avoids `formula`. `None` if there is nothing to avoid.
     pub fn decisive_steps(&self, formula: &Formula, schedule: &Schedule, most: usize) -> Option<Vec<Swerve>> {
         let found = swerves(self.order, formula, schedule, most, self.budget);

@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 
+use super::confine::around_conjuncts;
 use super::conjunction::{self, Overlap};
 use super::{Detector, Method, Schedule, avoid};
 use crate::budget::Halt;
@@ -51,7 +52,7 @@ pub enum Inevitability {
 
 use Inevitability::{Avoidable, Inevitable};
 
-impl Detector<'_> {
+impl Detector<'_, '_> {
     pub fn definitely(&mut self, formula: &Formula, ending: Ending) -> Result<Inevitability, Halt> {
         let order = self.order;
         if formula.holds_at(&order.bottom())? {
@@ -81,7 +82,11 @@ impl Detector<'_> {
                     settled => return Ok(settled),
                 }
             }
-            if parts.len() == 1 || self.forced.is_some() || self.possibly_soon(part)? != Search::Absent {
+            // With many keys, one that cannot hold must not cost a reduction.
+            if parts.len() == 1 && self.shared.is_none()
+                || self.forced.is_some()
+                || self.possibly_soon(part)? != Search::Absent
+            {
                 possible.push(part.clone());
             }
         }
@@ -91,6 +96,10 @@ impl Detector<'_> {
             rest => {
                 let last_events: Vec<_> =
                     ending.stops().iter().map(|&process| process.at(order.last_rank(process))).collect();
+                let rest = if self.shared.is_some() { around_conjuncts(&rest, order) } else { rest };
+                if let Formula::Const(_) = rest {
+                    return Ok(Avoidable(Schedule::default()));
+                }
                 let reduction = self.reduce(&[&rest], &last_events)?;
                 avoid::search(self, &reduction, ending.stops())
             }

@@ -11,7 +11,7 @@ use crate::lattice::{Region, each_cut};
 use crate::predicate::Formula;
 use crate::trace::{Cut, ProcessId};
 
-impl Detector<'_> {
+impl Detector<'_, '_> {
     pub(super) fn possibly_by_enumeration(&mut self, formula: &Formula) -> Result<Option<Cut>, Halt> {
         self.work.used(Method::Enumerate);
         let (reduction, cost) = (self.reduce(&[formula], &[])?, formula.size());

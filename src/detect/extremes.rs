@@ -37,10 +37,7 @@ pub fn alternatives(number: &Formula, budget: &Budget) -> Result<Vec<Formula>, H
 /// beside a large integer would round it.
 fn is_exact(number: &Formula) -> bool {
     let mut values: Vec<_> = number.constants();
-    let mut terms = number.leaves();
-    terms.sort_by_key(|term| term.identity());
-    terms.dedup_by_key(|term| term.identity());
-    values.extend(terms.iter().flat_map(|term| &term.column.values));
+    values.extend(number.distinct_terms().into_iter().flat_map(|term| &term.column.values));
     let has_float = values.iter().any(|value| matches!(value, Value::Float(_)));
     let limit = 2_f64.powi(if has_float { 50 } else { 62 });
     values.iter().all(|value| value.as_f64().is_none_or(|number| number.abs() < limit))

@@ -2,6 +2,7 @@
 
 mod avoid;
 mod composite;
+mod confine;
 mod conjunction;
 mod decisive;
 mod definitely;
@@ -12,12 +13,14 @@ mod linear;
 mod near_miss;
 mod possibly;
 mod range;
+mod shared;
 
 pub use composite::Composite;
 pub use decisive::Swerve;
 pub use definitely::{Ending, Inevitability, Proof};
 pub use near_miss::{Obstacle, near_miss};
 pub use range::Extreme;
+pub use shared::SharedTerms;
 
 use crate::budget::{Budget, Halt};
 use crate::lattice::Reduction;
@@ -103,18 +106,20 @@ impl Schedule {
 }
 
 /// Answers questions about one execution, within one budget.
-pub struct Detector<'a> {
+pub struct Detector<'a, 'log> {
     pub order: &'a Order,
     pub budget: &'a Budget<'a>,
     pub forced: Option<Method>,
+    /// Set if this is one of many keys.
+    pub shared: Option<&'a SharedTerms<'log>>,
     pub work: Work,
     /// A cut that came closest to a bound, if a minimum cut found one.
     pub closest: Option<Cut>,
 }
 
-impl<'a> Detector<'a> {
+impl<'a> Detector<'a, '_> {
     pub fn new(order: &'a Order, budget: &'a Budget<'a>, forced: Option<Method>) -> Self {
-        Self { order, budget, forced, work: Work::default(), closest: None }
+        Self { order, budget, forced, shared: None, work: Work::default(), closest: None }
     }
 
     pub fn reduce(&mut self, formulas: &[&Formula], also: &[EventId]) -> Result<Reduction<'a>, Halt> {

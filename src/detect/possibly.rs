@@ -14,7 +14,7 @@ const MOST_DISTRIBUTED: u64 = 64;
 /// boxes, and one more for each few events, before any gets more.
 const FIRST_BOXES: u64 = 10_000;
 
-impl Detector<'_> {
+impl Detector<'_, '_> {
     /// A cut where `formula` holds.
     pub fn possibly(&mut self, formula: &Formula) -> Result<Option<Cut>, Halt> {
         let parts = match self.forced {
@@ -54,6 +54,10 @@ impl Detector<'_> {
         }
         if let Some(conjunctions) = distributed(part, self.budget)? {
             return self.possibly_any(conjunctions).map(settled);
+        }
+        match self.possibly_with_shared(part)? {
+            Search::GaveUp => {}
+            settled => return Ok(settled),
         }
         let reduction = self.reduce(&[&part.masked()], &[])?;
         let allowed = self.budget.threshold(FIRST_BOXES + reduction.order.event_count() as u64 / 8);

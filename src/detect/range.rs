@@ -18,7 +18,7 @@ pub struct Extreme {
     pub cut: Cut,
 }
 
-impl Detector<'_> {
+impl Detector<'_, '_> {
     /// `None` if the number is unset in every cut.
     pub fn least(&mut self, number: &Formula) -> Result<Option<Extreme>, Halt> {
         let cut = self.greatest(&number.clone().under(Operator::Opposite))?.map(|extreme| extreme.cut);

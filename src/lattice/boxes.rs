@@ -1,6 +1,9 @@
 //! Box search: bisects the lattice until the bounds of a formula's terms decide it for a whole region.
 
 use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use arcstr::ArcStr;
 
 use super::{Cell, Reduction, Region};
 use crate::budget::{Budget, Halt};
@@ -58,32 +61,57 @@ pub struct Boxes<'a> {
     reduction: &'a Reduction<'a>,
     expr: &'a Expr<Cell>,
     cost: usize,
-    trees: Vec<Tree>,
-    /// Every string that the expression can meet, sorted.
-    texts: Vec<&'a str>,
+    summary: Arc<Summary>,
     open: Vec<Open>,
     pub examined: u64,
 }
 
 struct Survey<'a> {
-    trees: &'a [Tree],
-    texts: &'a [&'a str],
+    summary: &'a Summary,
     region: &'a Region,
     open: &'a mut Vec<Open>,
 }
 
-fn bounds_of(value: &Value, texts: &[&str]) -> Bounds {
-    Bounds::of(value, |text| texts.partition_point(|&other| other < text))
+/// The bounds of a reduction's terms over any run of states. It does not depend on the expression.
+pub struct Summary {
+    trees: Vec<Tree>,
+    /// Every string in the tables, sorted.
+    texts: Vec<ArcStr>,
+}
+
+impl Summary {
+    pub fn of(reduction: &Reduction) -> Self {
+        let text = |value: &Value| {
+            if let Value::Text(text) | Value::Whole(text) = value { Some(text.clone()) } else { None }
+        };
+        let mut texts: Vec<_> = reduction.tables.iter().flatten().filter_map(text).collect();
+        texts.sort_unstable();
+        texts.dedup();
+        let mut summary = Self { trees: Vec::new(), texts };
+        let tree = |table: &Vec<Value>| Tree::new(table.iter().map(|value| summary.bounds_of(value)));
+        summary.trees = reduction.tables.iter().map(tree).collect();
+        summary
+    }
+
+    /// A literal that is in no table stands between its neighbours.
+    fn bounds_of(&self, value: &Value) -> Bounds {
+        Bounds::of(value, |text| {
+            self.texts
+                .binary_search_by(|other| other.as_str().cmp(text))
+                .map_or_else(|gap| 2 * gap, |at| 2 * at + 1)
+        })
+    }
 }
 
 impl Surveyor<Cell> for Survey<'_> {
     fn constant(&self, value: &Value) -> Bounds {
-        bounds_of(value, self.texts)
+        self.summary.bounds_of(value)
     }
 
     #[inline]
     fn leaf(&mut self, cell: &Cell) -> Bounds {
-        let bounds = self.trees[cell.table].over(self.region.low[cell.lane], self.region.high[cell.lane]);
+        let bounds =
+            self.summary.trees[cell.table].over(self.region.low[cell.lane], self.region.high[cell.lane]);
         if self.region.extent(cell.lane) > 0 && !bounds.is_constant() {
             self.open.push(Open { lane: cell.lane, spread: bounds.spread() });
         }
@@ -101,23 +129,18 @@ impl Surveyor<Cell> for Survey<'_> {
 
 impl<'a> Boxes<'a> {
     pub fn new(reduction: &'a Reduction<'a>, expr: &'a Expr<Cell>) -> Self {
-        let literals = expr.constants();
-        let text = |value: &'a Value| {
-            if let Value::Text(text) | Value::Whole(text) = value { Some(text.as_str()) } else { None }
-        };
-        let mut texts: Vec<_> = reduction.tables.iter().flatten().chain(literals).filter_map(text).collect();
-        texts.sort_unstable();
-        texts.dedup();
-        let tree = |table: &Vec<Value>| Tree::new(table.iter().map(|value| bounds_of(value, &texts)));
-        let trees = reduction.tables.iter().map(tree).collect();
+        Self::with_summary(reduction, expr, Arc::new(Summary::of(reduction)))
+    }
+
+    pub fn with_summary(reduction: &'a Reduction<'a>, expr: &'a Expr<Cell>, summary: Arc<Summary>) -> Self {
         let cost = STEPS_PER_NODE * (expr.size() + reduction.order.width());
-        Self { reduction, expr, cost, trees, texts, open: Vec::new(), examined: 0 }
+        Self { reduction, expr, cost, summary, open: Vec::new(), examined: 0 }
     }
 
     /// The bounds of any part of the expression.
     pub fn bounds_of(&mut self, part: &Expr<Cell>, region: &Region) -> Bounds {
         self.open.clear();
-        part.bounds(&mut Survey { trees: &self.trees, texts: &self.texts, region, open: &mut self.open })
+        part.bounds(&mut Survey { summary: &self.summary, region, open: &mut self.open })
     }
 
     fn survey(&mut self, region: &Region, budget: &Budget) -> Result<Bounds, Halt> {

@@ -7,7 +7,7 @@ mod reduction;
 mod region;
 mod tally;
 
-pub use boxes::{Boxes, Search};
+pub use boxes::{Boxes, Search, Summary};
 pub use count::count_where;
 pub use enumerate::{each_cut, each_cut_where};
 pub use reduction::{Cell, Reduction};

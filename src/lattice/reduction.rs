@@ -93,6 +93,12 @@ impl<'a> Reduction<'a> {
         })
     }
 
+    /// With a summary for a box search.
+    pub fn bytes(&self) -> usize {
+        let cells = (self.order.event_count() + self.order.width()) * self.order.width();
+        cells * size_of::<Rank>() + self.tables.iter().map(Vec::len).sum::<usize>() * BYTES_PER_VALUE
+    }
+
     #[inline]
     pub fn value(&self, cell: Cell, cut: &[Rank]) -> Value {
         self.tables[cell.table][cut[cell.lane] as usize].clone()
@@ -120,6 +126,14 @@ impl<'a> Reduction<'a> {
             .processes()
             .for_each(|lane| full.join(self.full.clock(self.full_event(lane.at(cut[lane])))));
         full
+    }
+
+    /// The reduced cut that a full one has.
+    pub fn reduced_cut(&self, full: &Cut) -> Cut {
+        let state = |(&process, ranks): (&ProcessId, &Vec<Rank>)| {
+            ranks.partition_point(|&rank| rank <= full[process]) as Rank - 1
+        };
+        Cut(self.processes.iter().zip(&self.ranks).map(state).collect())
     }
 
     /// All the full cuts that a reduced region stands for.

@@ -24,6 +24,10 @@ impl Term {
     pub fn identity(&self) -> usize {
         Arc::as_ptr(&self.column).addr()
     }
+
+    pub fn sort_key(&self) -> (ProcessId, usize) {
+        (self.process, self.identity())
+    }
 }
 
 /// No part of a formula is constant, or reads just one process, unless it is a leaf.
@@ -166,6 +170,14 @@ impl Formula {
             }
             None => term.clone(),
         })
+    }
+
+    /// In order of [`Term::sort_key`].
+    pub fn distinct_terms(&self) -> Vec<&Term> {
+        let mut terms = self.leaves();
+        terms.sort_by_key(|term| term.sort_key());
+        terms.dedup_by_key(|term| term.identity());
+        terms
     }
 
     /// The terms, if this is a conjunction of local conditions.

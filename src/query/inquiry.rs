@@ -6,6 +6,7 @@ use arcstr::ArcStr;
 use rayon::prelude::*;
 
 use crate::budget::{Account, Allowance, Budget, Halt};
+use crate::detect::SharedTerms;
 use crate::input::Run;
 use crate::predicate::{
     Binder, Column, Columns, Expr, Facts, Formula, Key, KeyIndex, KeySource, KeyTable, KeyedTerms,
@@ -148,7 +149,19 @@ impl<'a> Inquiry<'a> {
                 true => Store::Plain(columns(&machines, trace, allowance)?),
                 false => Store::Indexed(KeyIndex::new(&machines, trace, &self.tables[execution], allowance)?),
             };
-            Ok(Cases { trace, account, bound, machines, store, combinations: self.combinations(execution) })
+            let shared = match &store {
+                Store::Indexed(index) => Some(SharedTerms::new(&trace.order, index.shared_columns())),
+                Store::Plain(_) => None,
+            };
+            Ok(Cases {
+                trace,
+                account,
+                shared,
+                bound,
+                machines,
+                store,
+                combinations: self.combinations(execution),
+            })
         })
     }
 }
@@ -162,6 +175,7 @@ enum Store<'a> {
 pub struct Cases<'a, Bound> {
     pub trace: &'a Trace,
     pub account: &'a Account,
+    pub shared: Option<SharedTerms<'a>>,
     pub bound: Bound,
     pub combinations: Vec<&'a [Key]>,
     machines: Vec<Machine>,

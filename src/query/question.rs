@@ -211,6 +211,7 @@ impl Question {
             Err(halt) => return Answer::new(keys, self.unanswered(halt.into())),
         };
         let mut detector = Detector::new(&cases.trace.order, &case.budget, settings.method);
+        detector.shared = cases.shared.as_ref();
         let mut fine_grain = None;
         let mut decide = || -> Result<_, Halt> {
             let mut asker = Asker {

@@ -4,10 +4,14 @@ use std::collections::BTreeSet;
 
 use serde_json::json;
 
-use crate::support::{Folder, ask, fixture, for_seeds, generate, run};
+use crate::support::{Folder, ask, ask_with_effort, fixture, for_seeds, generate, run};
 
 /// `T` is the key's value, and `<T>` its spelling in a regex.
-const PREDICATES: [&str; 10] = [
+const PREDICATES: [&str; 14] = [
+    "a.id == T && b.walk > a.walk + 1",
+    "a.id == T && c.id == T && b.walk + c.walk == a.x",
+    "a.seen(a.id == T) && !b.seen(b.id == T) && (b.x > c.x || c.event > b.event)",
+    "a.last(a.walk, a.id == T) > b.walk + c.walk + 2",
     "count(p: p.between(/open <T>$/, /close <T>$/)) >= 2",
     r"count(p: p.between(/open <T>/, /close <T>\b|tick/)) >= 2",
     "any(p, q: p.between(/open/ && p.id == T, /close/ && T == p.id) && q.id != T)",
@@ -22,7 +26,7 @@ const PREDICATES: [&str; 10] = [
 
 #[test]
 fn each_key_gets_the_answer_that_it_would_get_alone() {
-    for_seeds(50, |rng| {
+    for_seeds(70, |rng| {
         let (mut execution, mut ids) = (generate::execution(rng, 3, 30), BTreeSet::new());
         for states in &mut execution.states {
             for (rank, state) in states.iter_mut().enumerate().skip(1) {
@@ -35,14 +39,18 @@ fn each_key_gets_the_answer_that_it_would_get_alone() {
             }
         }
         let (log, template) = (execution.log(), PREDICATES[rng.usize(..PREDICATES.len())]);
+        let effort = [2, 12, 30, u64::MAX][rng.usize(..4)];
         let source = if rng.bool() { "t=id" } else { r"t=/ (\d+)/" };
         let keyed = template.replace("<T>", "${t}").replace('T', "t");
-        for (command, key) in [(&["lattice", "--where"][..], "cuts"), (&["definitely"], "verdict")] {
+        for (command, key) in
+            [(&["lattice", "--where"][..], "cuts"), (&["possibly"], "verdict"), (&["definitely"], "verdict")]
+        {
             let by_hand = |id: &i32| {
                 let predicate = template.replace("<T>", "T").replace('T', &id.to_string());
                 (json!(id), ask(&log, &[command, &[&predicate]].concat()).json()[key].take())
             };
-            let together = ask(&log, &[command, &[&keyed, "--for", source]].concat()).lines();
+            let together =
+                ask_with_effort(&log, &[command, &[&keyed, "--for", source]].concat(), effort).lines();
             let together: Vec<_> =
                 together.iter().map(|line| (line["for"]["t"].clone(), line[key].clone())).collect();
             assert_eq!(together, ids.iter().map(by_hand).collect::<Vec<_>>(), "{keyed} on\n{log}");

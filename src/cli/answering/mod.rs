@@ -77,7 +77,9 @@ impl Asking {
             ..self.budget.settings(console, wishes.method)
         };
         let inquiry = self.keys.inquire(run, &settings, &question.predicates(), console)?;
-        let answers = console.busy("Searching", || question.ask(&inquiry, &settings));
+        // Freeing many answers takes a while, and the process is about to end.
+        let answers =
+            std::mem::ManuallyDrop::new(console.busy("Searching", || question.ask(&inquiry, &settings)));
         let errors =
             answers.iter().flat_map(|answers| &answers.list).filter_map(|answer| match &answer.outcome {
                 Outcome::Error(problem) => Some(problem),
@@ -101,8 +103,6 @@ impl Asking {
         report.iter_mut().for_each(|report| printer.add_views(report));
         wishes.pictures.save(report, console)?;
         let unreadable = run.executions.iter().any(Result::is_err).then_some(Status::Error);
-        let status = Status::worst(answers.iter().map(Answers::status).chain(unreadable));
-        std::mem::forget(answers);
-        Ok(status)
+        Ok(Status::worst(answers.iter().map(Answers::status).chain(unreadable)))
     }
 }

@@ -139,6 +139,11 @@ impl<'a> KeyIndex<'a> {
         Ok(Self { table, plans, mentions })
     }
 
+    /// The columns that are the same for every key.
+    pub fn shared_columns(&self) -> impl Iterator<Item = &Arc<Column>> {
+        self.plans.iter().flat_map(|plan| &plan.shared)
+    }
+
     /// False if some term must be worked out over the whole log for each key.
     pub fn is_effective(&self) -> bool {
         !self.plans.iter().any(|plan| plan.is_slow)
