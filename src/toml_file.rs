@@ -16,6 +16,7 @@ use crate::problem::{Excerpt, Problem};
 pub struct TomlFile {
     name: String,
     content: String,
+    line_ends: Vec<usize>,
 }
 
 impl TomlFile {
@@ -26,7 +27,8 @@ impl TomlFile {
             .take(limits::DOCUMENT_BYTES as u64)
             .read_to_string(&mut content)
             .map_err(|error| source.unreadable(&error))?;
-        Ok(Self { name: source.name.to_string(), content })
+        let line_ends = memchr::memchr_iter(b'\n', content.as_bytes()).collect();
+        Ok(Self { name: source.name.to_string(), content, line_ends })
     }
 
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, Problem> {
@@ -39,7 +41,7 @@ impl TomlFile {
     }
 
     pub fn line(&self, place: &Range<usize>) -> usize {
-        1 + self.content[..place.start].matches('\n').count()
+        1 + self.line_ends.partition_point(|&end| end < place.start)
     }
 
     /// A string of the file, as a text to parse.

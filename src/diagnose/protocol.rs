@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use indexmap::IndexSet;
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -69,14 +70,19 @@ pub struct Protocol {
     pub steps: Vec<Step>,
 }
 
-fn position(file: &TomlFile, what: &str, name: &Spanned<String>, known: &[&str]) -> Result<usize, Problem> {
-    known.iter().position(|other| other == name.get_ref()).ok_or_else(|| {
+fn position(
+    file: &TomlFile,
+    what: &str,
+    name: &Spanned<String>,
+    known: &IndexSet<&str>,
+) -> Result<usize, Problem> {
+    known.get_index_of(name.get_ref().as_str()).ok_or_else(|| {
         file.problem(name.span(), format!("there is no {what} `{}`", name.get_ref()))
             .help(suggestion(name.get_ref(), known))
     })
 }
 
-fn suggestion(name: &str, known: &[&str]) -> String {
+fn suggestion(name: &str, known: &IndexSet<&str>) -> String {
     nearest(name, known.iter().copied())
         .map_or_else(|| format!("there are: {}", listed(known)), |near| format!("did you mean `{near}`?"))
 }
@@ -105,8 +111,8 @@ impl Protocol {
             Ok(ContextKey { name: name.clone(), source: content.clone(), defined: local(&Arc::new(text))? })
         };
         let keys = raw.context.iter().map(key).collect::<Result<_, Problem>>()?;
-        let key_names: Vec<_> = raw.context.keys().map(String::as_str).collect();
-        let names: Vec<_> = raw.step.iter().map(|step| step.name.get_ref().as_str()).collect();
+        let key_names: IndexSet<_> = raw.context.keys().map(String::as_str).collect();
+        let names: IndexSet<_> = raw.step.iter().map(|step| step.name.get_ref().as_str()).collect();
         let ids = |list: &[Spanned<String>]| {
             list.iter()
                 .map(|name| position(&file, "step", name, &names).map(StepId))
@@ -114,10 +120,8 @@ impl Protocol {
         };
         let mut steps = Vec::new();
         for (index, step) in raw.step.iter().enumerate() {
-            if names[..index].contains(&names[index]) {
-                return Err(
-                    file.problem(step.name.span(), format!("two steps are called `{}`", names[index]))
-                );
+            if names.get_index_of(step.name.get_ref().as_str()) != Some(index) {
+                return Err(file.problem(step.name.span(), format!("two steps are called `{}`", step.name)));
             }
             if step.when.is_some() != step.steps.is_empty() {
                 return Err(file.problem(
@@ -132,7 +136,7 @@ impl Protocol {
             let alternatives = Some(ids(&step.needs_any)?).filter(|alternatives| !alternatives.is_empty());
             steps.push(Step {
                 name: names[index].to_owned(),
-                condition: step.when.as_ref().map(|text| local(&file.text(text))).transpose()?,
+                condition: None,
                 members: ids(&step.steps)?,
                 group: None,
                 needs: ids(&step.needs)?.into_iter().map(|need| vec![need]).chain(alternatives).collect(),
@@ -143,6 +147,10 @@ impl Protocol {
         protocol
             .settle_groups()
             .map_err(|(StepId(index), reason)| file.problem(raw.step[index].name.span(), reason))?;
+        // Regexes are slow to compile, so a long protocol is refused for its shape first.
+        for (step, raw) in protocol.steps.iter_mut().zip(&raw.step) {
+            step.condition = raw.when.as_ref().map(|text| local(&file.text(text))).transpose()?;
+        }
         Ok(protocol)
     }
 
@@ -159,7 +167,8 @@ impl Protocol {
         let mut graph = petgraph::graph::DiGraph::<(), ()>::from_edges(std::iter::empty::<(u32, u32)>());
         self.ids().for_each(|_| _ = graph.add_node(()));
         for id in self.ids() {
-            let groups: Vec<_> = self.groups(id).take(self.steps.len()).collect();
+            // A longer chain of groups is refused below.
+            let groups: Vec<_> = self.groups(id).take(limits::PREDICATE_DEPTH + 1).collect();
             self.steps[id.0].needs.extend(groups.iter().flat_map(|group| own_needs[group.0].clone()));
             let step = self.step(id);
             graph.extend_with_edges(
@@ -200,7 +209,7 @@ impl Protocol {
     }
 
     pub fn find(&self, name: &str) -> Result<StepId, Problem> {
-        let names: Vec<_> = self.steps.iter().map(|step| step.name.as_str()).collect();
+        let names: IndexSet<_> = self.steps.iter().map(|step| step.name.as_str()).collect();
         let found = self.ids().find(|&id| self.step(id).name == name);
         found.ok_or_else(|| {
             Problem::new(format!("the protocol has no step `{name}`")).help(suggestion(name, &names))

@@ -7,6 +7,7 @@ use serde_json::Value as Json;
 
 use super::cursor::{Cursor, Literal};
 use super::part::Part;
+use crate::limits;
 use crate::trace::{Batch, Fault};
 use crate::words::clip;
 
@@ -46,7 +47,7 @@ fn scan_entries<'a>(mut cursor: Cursor<'a>, Part { batch, successors, .. }: &mut
                     return Some(cursor);
                 }
                 let process = batch.processes.number(&cursor.key()?);
-                cursor.peek()?;
+                cursor.peek().filter(|_| process as usize <= limits::PROCESSES)?;
                 successors.resize(successors.len().max(after + 1), Successor::default());
                 successors[after].process = process;
                 successors[after].lead_in.set(&from[..from.len() - cursor.rest().len()]);
@@ -83,6 +84,7 @@ pub fn from_json(json: &Json, part: &mut Part) -> Result<(), Fault> {
             entries.iter().try_for_each(|(name, counter)| entry(name, counter, &mut part.batch))
         }
         Json::Array(counters) => (counters.iter().enumerate())
+            .filter(|(_, counter)| **counter != 0)
             .try_for_each(|(index, counter)| entry(&index.to_string(), counter, &mut part.batch)),
         Json::String(text) => from_text(text, part),
         other => Err(Fault::new(format!("the clock is {other}, not an object or array of counters"))),
@@ -97,6 +99,9 @@ pub fn entry(name: &str, counter: &Json, batch: &mut Batch) -> Result<(), Fault>
             .help("a counter is a whole number from 0 to 2^64 - 1, without quotes"));
     };
     let process = batch.processes.number(name);
+    if process as usize > limits::PROCESSES {
+        return Err(Fault::too_many_processes());
+    }
     batch.tick(process, value);
     Ok(())
 }

@@ -10,7 +10,7 @@ use super::clock;
 use super::part::Part;
 use crate::trace::{Blemish, Fault, Nested, Origin, Value, VariableId};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, ValueEnum, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Role {
     Process,

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use csv::{ReaderBuilder, StringRecord, Trim};
+use foldhash::HashSet;
 use regex::Regex;
 
 use super::clock;
@@ -54,12 +55,10 @@ pub fn read(text: &str, start: Origin, header: Header, fields: &Fields) -> Part 
     let mut rows = reader(text, header.separator).into_records().flatten();
     let columns = rows.next().unwrap_or_default();
     let roles: Vec<_> = columns.iter().map(|column| role(fields, column)).collect();
-    let repeats = |at: usize, before: usize| {
-        columns[at] == columns[before] || roles[at].is_some() && roles[at] == roles[before]
-    };
-    if let Some(at) =
-        (0..columns.len()).find(|&at| !columns[at].is_empty() && (0..at).any(|before| repeats(at, before)))
-    {
+    let (mut names, mut played) = (HashSet::default(), HashSet::default());
+    let repeats =
+        |&at: &usize| !names.insert(&columns[at]) || roles[at].is_some_and(|role| !played.insert(role));
+    if let Some(at) = (0..columns.len()).filter(|&at| !columns[at].is_empty()).find(repeats) {
         return Part::failed(Fault::new(format!("two columns are called `{}`", &columns[at])).at(
             start,
             "",

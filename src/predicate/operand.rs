@@ -1,5 +1,8 @@
 //! Parses literals, variables, calls and quantifiers.
 
+use std::collections::btree_map::Entry;
+use std::sync::Arc;
+
 use arcstr::ArcStr;
 
 use super::expr::Operator;
@@ -49,10 +52,12 @@ impl Parser<'_> {
 
     pub fn pattern(&mut self) -> Result<Option<Pattern>, Problem> {
         let start = self.scanner.position();
-        let source = self.scanner.regex()?;
-        source
-            .map(|source| Pattern::new(&source, self.scanner.since(start), &self.vocabulary.keys))
-            .transpose()
+        let Some(source) = self.scanner.regex()? else { return Ok(None) };
+        let span = self.scanner.since(start);
+        Ok(Some(match self.patterns.entry((Arc::as_ptr(&span.text), start)) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(place) => place.insert(Pattern::new(&source, span, &self.vocabulary.keys)?).clone(),
+        }))
     }
 
     /// Applies a regex to the text of the event, of the process whose past is being described.

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::expr::{Comparison, Operator, Sign};
+use super::pattern::Pattern;
 use super::scanner::Scanner;
 use super::syntax::{Binding, Grammar, Kind, Node, Predicate, Span, Subject, Temporal, Text};
 use crate::limits;
@@ -14,7 +16,9 @@ use crate::trace::Value;
 #[derive(Clone, Debug, Default)]
 pub struct Vocabulary {
     pub keys: Vec<String>,
-    pub lets: BTreeMap<String, Arc<Text>>,
+    pub lets: Arc<BTreeMap<String, Arc<Text>>>,
+    /// The nodes that writing out those names has made, in all the predicates that share them.
+    pub written_out: Arc<AtomicUsize>,
 }
 
 pub struct Parser<'a> {
@@ -27,6 +31,8 @@ pub struct Parser<'a> {
     pub historian: Option<Subject>,
     /// The `let` names being written out.
     pub expanding: Vec<&'a str>,
+    /// By the text and place where each stands, since a `let` name can be written out many times.
+    pub patterns: BTreeMap<(*const Text, usize), Pattern>,
     depth: usize,
     size: usize,
 }
@@ -45,6 +51,7 @@ impl Predicate {
             bindings,
             historian: None,
             expanding: Vec::new(),
+            patterns: BTreeMap::new(),
             depth: 0,
             size: 0,
         };
@@ -73,7 +80,10 @@ impl Parser<'_> {
         self.size += 1;
         let span = self.scanner.since(start);
         // Only `let` names that use each other many times over can get here.
-        if self.size > limits::PREDICATE_SIZE / 10 {
+        let in_all = self.vocabulary.written_out.fetch_add((!self.expanding.is_empty()).into(), Relaxed);
+        if self.size > limits::PREDICATE_SIZE / 10
+            || !self.expanding.is_empty() && in_all > limits::PREDICATE_SIZE / 2
+        {
             return Err(span.problem("the predicate is too large once its `let` names are written out"));
         }
         Ok(Node { span, kind })

@@ -1,7 +1,8 @@
 //! Reads a spec file.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::Deserialize;
 use toml::Spanned;
@@ -133,16 +134,16 @@ impl Spec {
                 "add a [[check]] table with a name and one of never, always, possibly, definitely or finally",
             ));
         }
-        let lets: BTreeMap<_, _> =
-            raw.lets.iter().map(|(name, text)| (name.clone(), file.text(text))).collect();
-        let mut checks: Vec<Check> = Vec::new();
+        let lets = Arc::new(raw.lets.iter().map(|(name, text)| (name.clone(), file.text(text))).collect());
+        let vocabulary = Vocabulary { lets, ..Vocabulary::default() };
+        let (mut checks, mut names) = (Vec::new(), HashSet::new());
         for check in raw.check {
-            if checks.iter().any(|other| other.name == check.get_ref().name) {
+            if !names.insert(check.get_ref().name.clone()) {
                 return Err(
                     file.problem(check.span(), format!("two checks are called `{}`", check.get_ref().name))
                 );
             }
-            checks.push(read_check(&file, path, check, Vocabulary { keys: Vec::new(), lets: lets.clone() })?);
+            checks.push(read_check(&file, path, check, vocabulary.clone())?);
         }
         let mut options = raw.input.into_options(&file)?;
         options.each |= raw.each;
@@ -158,7 +159,7 @@ impl Spec {
         }
         let folder = self.path.parent().unwrap_or(Path::new(""));
         let escaped = PathBuf::from(glob::Pattern::escape(&folder.to_string_lossy()));
-        let mut paths: Vec<PathBuf> = Vec::new();
+        let (mut paths, mut seen) = (Vec::new(), HashSet::new());
         for pattern in &self.logs {
             let problem = |reason: &dyn std::fmt::Display| {
                 Problem::new(format!("{}: `{pattern}` in `logs` {reason}", self.path.display()))
@@ -173,7 +174,7 @@ impl Spec {
             if matches.is_empty() {
                 return Err(problem(&"matches nothing").help("patterns are relative to the spec file"));
             }
-            matches.retain(|path| *path != self.path && !paths.contains(path));
+            matches.retain(|path| *path != self.path && seen.insert(path.clone()));
             matches.sort_by(|a, b| crate::words::natural_order(&a.to_string_lossy(), &b.to_string_lossy()));
             paths.extend(matches);
         }

@@ -10,7 +10,7 @@ use super::{
     TimeUnit, Trace, Variables, Warnings, Write, closure, message_ids, skew,
 };
 use crate::limits;
-use crate::words::{counted, grouped, natural_order};
+use crate::words::{counted, natural_order};
 
 /// How the order is to be derived from the records.
 #[derive(Clone, Copy, Debug, Default)]
@@ -94,13 +94,16 @@ impl Builder {
         self.bytes +=
             batch.writes.iter().map(|write| size_of::<Write>() + write.value.text_len()).sum::<usize>();
         let excess = if width > limits::PROCESSES {
-            format!("the log names more than {} processes", grouped(limits::PROCESSES))
+            Fault::too_many_processes()
         } else if self.bytes + self.records * width * size_of::<Rank>() > limits::EXECUTION_BYTES {
-            format!("the execution needs more than {} GiB of memory", limits::EXECUTION_BYTES >> 30)
+            Fault::new(format!(
+                "the execution needs more than {} GiB of memory",
+                limits::EXECUTION_BYTES >> 30
+            ))
         } else {
             return Ok(());
         };
-        Err(Fault::new(excess).at(origin, "", "the limit is passed soon after this line"))
+        Err(excess.at(origin, "", "the limit is passed soon after this line"))
     }
 
     /// The trace has no label or files yet.

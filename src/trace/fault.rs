@@ -93,6 +93,13 @@ impl Warnings {
 
 /// Faults that more than one part of the program finds.
 impl Fault {
+    pub fn too_many_processes() -> Self {
+        Self::new(format!(
+            "the log names more than {} processes",
+            crate::words::grouped(crate::limits::PROCESSES)
+        ))
+    }
+
     pub fn no_clock(origin: Origin, paraphrase: &str) -> Self {
         Self::new("a record has no clock, though others do; it is left out")
             .at(origin, paraphrase, "no clock")

@@ -95,7 +95,7 @@ impl Gate {
             batch.processes.list().iter().map(|name| self.names.number(name) as usize).collect();
         let (variables, width) = (self.variables.adopt(&batch.variables), self.names.list().len());
         if width > limits::PROCESSES {
-            return Err(Fault::new(format!("the log names more than {} processes", limits::PROCESSES)));
+            return Err(Fault::too_many_processes());
         }
         self.lanes.resize_with(width, Lane::default);
         for record in &batch.records {

@@ -63,3 +63,23 @@ fn a_keyed_regex_reads_a_long_line_as_it_does_a_short_one() {
         assert!(ask(&log, &["finally", "--for", "t=k", r"a.last(/(?i)TAKE ${t} (\d)/) == 9"]).verdict());
     }
 }
+
+#[test]
+fn huge_inputs_are_read_or_refused() {
+    let header: String = (0..100_000).map(|column| format!(",v{column}")).collect();
+    let table = format!("process,send{header}\np,m{}\n", ",1".repeat(100_000));
+    assert!(ask(table, &["finally", "p.v99999 == 1"]).verdict());
+    let clock = |entry: &str| format!("{{\"process\":0,\"clock\":[1{}]}}", entry.repeat(100_000));
+    assert_eq!(ask(clock(",0"), &["summary", "--strict"]).json()["events"], 1);
+    ask(clock(",1"), &["summary"]).says(2, &["10,000 processes"]);
+    let lets: String = (0..20_000).map(|at| format!("a{at} = 'a{}'\n", at + 1)).collect();
+    let steps: String =
+        (1..5000).map(|at| format!("[[step]]\nname = 's{at}'\nsteps = ['s{}']\n", at - 1)).collect();
+    let folder = Folder::with(&[
+        ("spec.toml", &format!("[let]\n{lets}[[check]]\nname = 'one'\nnever = 'a0'")),
+        ("protocol.toml", &format!("[[step]]\nname = 's0'\nwhen = '/x/'\n{steps}")),
+        ("log", &keyed(8)),
+    ]);
+    folder.run(&["check", "spec.toml", "log"]).says(2, &["nested more than 256"]);
+    folder.run(&["why-not", "s0", "--protocol", "protocol.toml", "log"]).says(2, &["more than 256 steps"]);
+}
