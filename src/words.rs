@@ -13,6 +13,11 @@ pub fn inert(text: &str) -> Cow<'_, str> {
     text.chars().map(|c| if acts(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
 }
 
+/// Text with only the characters that XML allows.
+pub fn for_xml(text: &str) -> String {
+    inert(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
+}
+
 /// At most `width` characters, ending in an ellipsis if some were cut.
 pub fn clip(text: &str, width: usize) -> Cow<'_, str> {
     match text.chars().nth(width) {

@@ -4,7 +4,7 @@ use serde_json::{Map, Value as Json, json};
 
 use super::intervals;
 use crate::detect::Proof;
-use crate::interval::{Interpretation, Interval};
+use crate::interval::Interval;
 use crate::predicate::{Key, NEVER};
 use crate::query::{Answer, Evidence, Outcome, Question, Snapshot};
 use crate::trace::{EventId, Message, Rank, Trace};
@@ -93,10 +93,7 @@ fn evidence(trace: &Trace, evidence: &Evidence, extras: Extras) -> Json {
         Evidence::Omitted | Evidence::Impossible(None) | Evidence::Matched(_) | Evidence::Unmatched(_) => {
             json!({})
         }
-        Evidence::ForbiddenPair(pair) => {
-            json!({"pair": intervals::pair_json(trace, *pair, Interpretation::Overlap)})
-        }
-        Evidence::Satisfied => json!({}),
+        Evidence::ForbiddenPair(_) | Evidence::Satisfied => json!({}),
         Evidence::Steps(_, logged) => json!({"logged_steps": logged}),
         Evidence::Violation(schedule, values) => {
             merged(snapshot(trace, values), observation(trace, schedule, extras))
@@ -177,6 +174,9 @@ pub fn answer(trace: &Trace, question: &Question, answer: &Answer, extras: Extra
     };
     if let (Question::Match(matching), Evidence::Matched(found)) = (question, answer.evidence()) {
         json = merged(json, intervals::match_json(trace, matching, found));
+    }
+    if let (Question::EveryPair(pairs), Evidence::ForbiddenPair(pair)) = (question, answer.evidence()) {
+        json["pair"] = intervals::pair_json(trace, *pair, pairs.semantics.interpretation);
     }
     if let (Question::Protocol(protocol), Evidence::Steps(breaches, _)) = (question, answer.evidence()) {
         json["breaches"] = super::protocol::breaches_json(trace, protocol, breaches);

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use unicode_width::UnicodeWidthStr;
 
-use crate::words::inert;
+use crate::words::for_xml;
 
 /// The colours are from Okabe and Ito's palette, which stays distinct under colour blindness.
 const STYLE: &str = "text{font:12px sans-serif;fill:#222;text-anchor:middle;paint-order:stroke;stroke:#fff;stroke-width:3px}\
@@ -27,11 +27,7 @@ pub fn text_width(text: &str) -> f64 {
 }
 
 fn escape(text: &str) -> String {
-    inert(text)
-        .replace('&', "&amp;")
-        .replace('<', "&lt;")
-        .replace('>', "&gt;")
-        .replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
+    quick_xml::escape::partial_escape(for_xml(text)).into_owned()
 }
 
 impl Svg {

@@ -178,6 +178,9 @@ impl Spec {
             matches.sort_by(|a, b| crate::words::natural_order(&a.to_string_lossy(), &b.to_string_lossy()));
             paths.extend(matches);
         }
+        if paths.is_empty() {
+            return Err(Problem::new(format!("{} names no logs but itself", self.path.display())));
+        }
         Ok(paths)
     }
 }

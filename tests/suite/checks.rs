@@ -144,3 +144,62 @@ fn each_recipe_passes_and_fails_where_it_should_and_is_in_the_cookbook() {
         assert!(cookbook.contains(&fixture(&path("spec.toml"))), "{name}");
     }
 }
+
+/// The name and attributes of each element. Panics unless the text is well-formed.
+fn elements(xml: &str) -> Vec<String> {
+    use quick_xml::events::Event;
+    assert!(
+        !xml.contains(|c: char| c.is_control() && c != '\n' || c == '\u{ffff}' || c == '\u{fffe}'),
+        "{xml}"
+    );
+    let (mut reader, mut elements) = (quick_xml::Reader::from_str(xml), Vec::new());
+    loop {
+        match reader.read_event().unwrap() {
+            Event::Start(element) | Event::Empty(element) => elements.push(element.to_string()),
+            Event::Eof => return elements,
+            _ => {}
+        }
+    }
+}
+
+#[test]
+fn junit_is_well_formed_and_always_written() {
+    let log =
+        fixture("lock-race.jsonl").replace("enter", r"odd \uffff \u0000 ]]>").replace("alice", r"a\ufffe");
+    let folder =
+        Folder::with(&[("spec.toml", &spec("", &[EXCLUSION])), ("run.1.jsonl", &log), ("bad.toml", "[")]);
+    folder.run(&["check", "spec.toml", "run.1.jsonl", "--junit", "one.xml"]).says(1, &[]);
+    let found = elements(&folder.read("one.xml"));
+    assert_eq!(found[0], r#"testsuites name="spec.toml" tests="1" failures="1" errors="0""#);
+    assert!(
+        found[2].contains(r#"classname="cutline.run_1_jsonl""#) && found[3].starts_with("failure "),
+        "{found:?}"
+    );
+    for arguments in [&["spec.toml", "absent.log"][..], &["spec.toml"], &["bad.toml", "run.1.jsonl"]] {
+        let report = format!("new/{}/two.xml", arguments.concat());
+        folder.run(&[&["check", "--junit", &report], arguments].concat()).says(2, &[]);
+        assert!(elements(&folder.read(&report))[3].starts_with("error "), "{arguments:?}");
+    }
+}
+
+#[test]
+fn each_failing_check_gets_an_annotation_before_any_gets_two() {
+    let flags = [&["--github", "--each"][..], &["ci/race.jsonl"; 12]].concat();
+    let (_, output) = check(&spec("", &[EXCLUSION; 3]), &flags);
+    let titles =
+        output.stdout.lines().filter_map(|line| line.strip_prefix("::error")?.split("title=check ").nth(1));
+    assert_eq!(titles.map(|rest| &rest[..1]).take(7).collect::<String>(), "0120120");
+}
+
+#[test]
+fn a_forbidden_pair_has_the_modality_of_its_interpretation() {
+    for (interpretation, modality) in [(1, "possibly"), (2, "definitely")] {
+        let pairs =
+            format!("pairs = {{ x = '_.active', allowed = ['IA'], interpretation = {interpretation} }}");
+        let folder = Folder::with(&[("spec.toml", &spec("", &[&pairs])), ("log", &fixture("lecture.jsonl"))]);
+        assert_eq!(
+            folder.run(&["check", "spec.toml", "log", "--json"]).json()["checks"][0]["pair"]["modality"],
+            modality
+        );
+    }
+}

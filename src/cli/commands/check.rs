@@ -1,14 +1,12 @@
 use std::path::PathBuf;
 
-use anyhow::Context;
-
 use crate::cli::answering::{OutputFlags, replay};
 use crate::cli::console::Console;
 use crate::cli::flags::{self, BudgetFlags, InputFlags, PictureFlags};
 use crate::predicate::Pick;
 use crate::problem::Problem;
 use crate::query::{Outcome, Status};
-use crate::render::check::{Failure, Results};
+use crate::render::check::{Failure, Junit, Results};
 use crate::render::diagram;
 use crate::render::focus::Focus;
 use crate::render::json::Extras;
@@ -73,15 +71,33 @@ impl Check {
         }
     }
 
+    /// CI names a folder for its reports, which may not exist yet.
+    fn write_junit(&self, report: &Junit, console: &mut Console) -> anyhow::Result<()> {
+        let Some(path) = &self.junit else { return Ok(()) };
+        // If this fails then so does the writing, with the better message.
+        path.parent().into_iter().for_each(|folder| _ = std::fs::create_dir_all(folder));
+        console.write_to(Some(path), |out| report.write(out))
+    }
+
     pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
-        let spec = self.read_spec()?;
-        let paths = if self.logs.is_empty() { spec.logs()? } else { self.logs.clone() };
-        let run = flags::load_leniently(&paths, &self.input.over(spec.options.clone()), console);
+        let spec = self.read_spec();
+        let paths = spec.as_ref().map_err(Problem::clone).and_then(|spec| match self.logs.is_empty() {
+            true => spec.logs(),
+            false => Ok(self.logs.clone()),
+        });
+        let options = self.input.over(spec.as_ref().map(|spec| spec.options.clone()).unwrap_or_default());
+        let (spec, paths) = match spec.and_then(|spec| Ok((spec, paths?))) {
+            Ok(both) => both,
+            Err(problem) => {
+                self.write_junit(&Junit::of_error(&self.spec.to_string_lossy(), &problem), console)?;
+                return Err(problem.into());
+            }
+        };
+        let run = flags::load_leniently(&paths, &options, console);
         run.executions
             .iter()
             .filter_map(|execution| execution.as_ref().err())
             .for_each(|unreadable| console.error(&unreadable.problem));
-        anyhow::ensure!(!run.executions.is_empty(), "{} names no logs but itself", spec.path.display());
 
         let (settings, shown) = (self.budget.settings(console, None), self.output.show.max(1));
         let to_run = if run.traces().is_empty() { &[][..] } else { &spec.checks };
@@ -138,10 +154,7 @@ impl Check {
         if self.github {
             console.commands(&results.github());
         }
-        if let Some(path) = &self.junit {
-            let xml = results.junit().context("cannot make the JUnit report")?;
-            console.write_to(Some(path), |out| out.write_all(xml.as_bytes()))?;
-        }
+        self.write_junit(&results.junit(), console)?;
         let mut report = self.pictures.report();
         report.iter_mut().for_each(|report| report.add_checks(run, &checks));
         self.pictures.save(report, console).map(|()| results.status())

@@ -18,8 +18,9 @@ impl Results<'_> {
             .executions()
             .filter_map(Result::err)
             .map(|unreadable| of_problem("unreadable log", &unreadable.problem));
-        let mut lines: Vec<_> = unreadable.take(MOST_ANNOTATIONS).collect();
+        let mut groups = Vec::new();
         for checked in self.checks {
+            let mut lines = Vec::new();
             lines.extend(
                 checked.verdicts.as_ref().err().map(|problem| of_problem(&checked.check.name, problem)),
             );
@@ -37,8 +38,13 @@ impl Results<'_> {
                     None => annotation(&spec, checked.check.line, name, &text),
                 }
             }));
+            groups.push(lines);
         }
-        lines
+        groups.push(unreadable.take(MOST_ANNOTATIONS).collect());
+        // Each failing check gets one of the few that are shown, before any gets two.
+        (0..MOST_ANNOTATIONS)
+            .flat_map(|turn| groups.iter().filter_map(move |lines| lines.get(turn).cloned()))
+            .collect()
     }
 }
 

@@ -1,67 +1,147 @@
-//! A spec's results as JUnit XML.
+//! A spec's results as JUnit XML, within the schema of Jenkins's xUnit plugin, which is the strictest in use.
 
-use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+use std::io::{self, Write};
+use std::time::Duration;
+
+use quick_xml::Writer;
+use quick_xml::events::{BytesDecl, BytesText, Event};
 
 use super::{Failure, Results, label};
 use crate::input::Unreadable;
+use crate::problem::Problem;
 use crate::query::Status;
 use crate::render::diagnostic;
-use crate::render::page::{plain, unstyled};
+use crate::render::page::unstyled;
+use crate::spec::Checked;
+use crate::trace::Trace;
+use crate::words::for_xml;
+
+struct Case {
+    name: String,
+    time: Duration,
+    status: Status,
+    /// Why it did not pass, in a line and in full.
+    message: String,
+    details: String,
+}
+
+struct Suite {
+    name: String,
+    cases: Vec<Case>,
+}
+
+pub struct Junit {
+    name: String,
+    suites: Vec<Suite>,
+}
+
+impl Case {
+    fn error(name: &str, problem: &Problem) -> Self {
+        let (message, details) = (problem.to_string(), diagnostic::text(problem));
+        Self { name: name.to_owned(), time: Duration::ZERO, status: Status::Error, message, details }
+    }
+
+    fn of(checked: &Checked, index: usize, trace: &Trace) -> Self {
+        let check = checked.check;
+        let (question, verdicts) = match (&check.question, &checked.verdicts) {
+            (Ok(question), Ok(verdicts)) => (question, &verdicts[index]),
+            (Err(problem), _) | (_, Err(problem)) => return Self::error(&check.name, problem),
+        };
+        let failures = verdicts.findings.iter().filter(|finding| finding.status != Status::Holds);
+        let pages: Vec<_> = failures
+            .map(|finding| Failure { checked, question, trace, finding }.page().as_str().to_owned())
+            .collect();
+        Self {
+            name: check.name.clone(),
+            time: verdicts.elapsed,
+            status: verdicts.status,
+            message: format!("{} {}: {}", label(verdicts.status), check.kind, question.wording()),
+            details: pages.join("\n"),
+        }
+    }
+
+    fn write(&self, class: &str, xml: &mut Writer<&mut dyn Write>) -> io::Result<()> {
+        let (name, time) = (for_xml(&self.name), format!("{:.3}", self.time.as_secs_f64()));
+        let case = xml.create_element("testcase").with_attributes([
+            ("name", &*name),
+            ("classname", class),
+            ("time", &time),
+        ]);
+        let details: Vec<_> = unstyled(&self.details).lines().map(for_xml).collect();
+        let (details, message) = (details.join("\n"), for_xml(&self.message));
+        let inner = |xml: &mut Writer<&mut dyn Write>| {
+            let element = match self.status {
+                Status::Holds => xml.create_element("system-err"),
+                Status::Fails => xml.create_element("failure").with_attribute(("message", &*message)),
+                Status::Undecided | Status::Error => {
+                    xml.create_element("error").with_attribute(("message", &*message))
+                }
+            };
+            element.write_text_content(BytesText::new(&details)).map(drop)
+        };
+        if details.is_empty() && self.status == Status::Holds {
+            case.write_empty()
+        } else {
+            case.write_inner_content(inner)
+        }
+        .map(drop)
+    }
+}
+
+fn totals<'a>(name: &str, cases: impl Iterator<Item = &'a Case> + Clone) -> [(&'static str, String); 4] {
+    let count = |statuses: &[Status]| {
+        cases.clone().filter(|case| statuses.contains(&case.status)).count().to_string()
+    };
+    [
+        ("name", for_xml(name)),
+        ("tests", cases.clone().count().to_string()),
+        ("failures", count(&[Status::Fails])),
+        ("errors", count(&[Status::Undecided, Status::Error])),
+    ]
+}
+
+impl Junit {
+    /// The report of a spec that could not be run at all.
+    pub fn of_error(spec: &str, problem: &Problem) -> Self {
+        let cases = vec![Case::error("the spec and its logs are readable", problem)];
+        Self { name: spec.to_owned(), suites: vec![Suite { name: spec.to_owned(), cases }] }
+    }
+
+    pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        let mut xml = Writer::new_with_indent(out, ' ', 2);
+        xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
+        let all = totals(&self.name, self.suites.iter().flat_map(|suite| &suite.cases));
+        xml.create_element("testsuites")
+            .with_attributes(all.iter().map(|(key, value)| (*key, &**value)))
+            .write_inner_content(|xml| {
+                for Suite { name, cases } in &self.suites {
+                    // Jenkins takes what follows the last dot for the class, which would be the file's extension.
+                    let (own, class) =
+                        (totals(name, cases.iter()), format!("cutline.{}", for_xml(name).replace('.', "_")));
+                    xml.create_element("testsuite")
+                        .with_attributes(own.iter().map(|(key, value)| (*key, &**value)))
+                        .write_inner_content(|xml| {
+                            cases.iter().try_for_each(|case| case.write(&class, xml))
+                        })?;
+                }
+                Ok(())
+            })?;
+        writeln!(xml.into_inner())
+    }
+}
 
 impl Results<'_> {
     /// A suite for each execution, and a case for each check.
-    pub fn junit(&self) -> Result<String, quick_junit::SerializeError> {
-        let unsuccessful = |kind, message: String, description: String| {
-            let mut status = TestCaseStatus::non_success(kind);
-            status.set_message(plain(message)).set_description(unstyled(&description));
-            status
-        };
-        let error =
-            |problem| unsuccessful(NonSuccessKind::Error, format!("{problem}"), diagnostic::text(problem));
-        let mut report = Report::new(plain(self.spec.path.display()));
-        for execution in self.executions() {
-            let (index, trace) = match execution {
-                Ok(readable) => readable,
-                Err(Unreadable { label, problem }) => {
-                    let mut suite = TestSuite::new(plain(label));
-                    suite.add_test_case(TestCase::new("the log is readable", error(problem)));
-                    report.add_test_suite(suite);
-                    continue;
-                }
-            };
-            let mut suite = TestSuite::new(plain(&trace.label));
-            for checked in self.checks {
-                let describe = |question, finding| {
-                    Failure { checked, question, trace, finding }.page().as_str().to_owned()
-                };
-                let status = match (&checked.check.question, &checked.verdicts, checked.status_on(index)) {
-                    (Err(problem), ..) | (_, Err(problem), _) => error(problem),
-                    (.., Status::Holds) => TestCaseStatus::success(),
-                    (Ok(question), Ok(verdicts), status) => {
-                        let kind = if status == Status::Fails {
-                            NonSuccessKind::Failure
-                        } else {
-                            NonSuccessKind::Error
-                        };
-                        let pages: Vec<_> = verdicts[index]
-                            .findings
-                            .iter()
-                            .map(|finding| describe(question, finding))
-                            .collect();
-                        unsuccessful(
-                            kind,
-                            format!("{} {}: {}", label(status), checked.check.kind, question.wording()),
-                            pages.join("\n"),
-                        )
-                    }
-                };
-                let mut case = TestCase::new(plain(&checked.check.name), status);
-                case.set_classname(plain(&trace.label));
-                checked.verdicts.iter().for_each(|verdicts| _ = case.set_time(verdicts[index].elapsed));
-                suite.add_test_case(case);
+    pub fn junit(&self) -> Junit {
+        let suite = |execution| match execution {
+            Ok::<(usize, &Trace), &Unreadable>((index, trace)) => Suite {
+                name: trace.label.clone(),
+                cases: self.checks.iter().map(|checked| Case::of(checked, index, trace)).collect(),
+            },
+            Err(Unreadable { label, problem }) => {
+                Suite { name: label.clone(), cases: vec![Case::error("the log is readable", problem)] }
             }
-            report.add_test_suite(suite);
-        }
-        report.to_string()
+        };
+        Junit { name: self.spec.path.display().to_string(), suites: self.executions().map(suite).collect() }
     }
 }

@@ -5,6 +5,7 @@ mod junit;
 mod lines;
 mod text;
 
+pub use self::junit::Junit;
 use super::page::{Page, plain};
 use super::{json, verdict};
 use crate::input::{Run, Unreadable};
