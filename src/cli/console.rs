@@ -11,6 +11,7 @@ use anyhow::Context;
 use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressStyle};
 use serde_json::Value as Json;
 
+use super::outputs::replace_file;
 use crate::budget::{Halt, Progress};
 use crate::problem::Problem;
 use crate::query::Status;
@@ -199,24 +200,6 @@ impl Console {
         };
         replace_file(path, write).with_context(|| format!("cannot write {}", path.display()))
     }
-}
-
-fn replace_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    let buffered = |file: &std::fs::File| {
-        let mut out = BufWriter::new(file);
-        write(&mut out).and_then(|()| out.flush())
-    };
-    // A device or a pipe must be written to, not replaced.
-    if path.exists() && !path.is_file() {
-        return buffered(&std::fs::File::create(path)?);
-    }
-    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let folder = path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
-    let draft = tempfile::Builder::new()
-        .make_in(folder, |path| std::fs::File::create_new(path))
-        .map_err(|error| io::Error::from(error.kind()))?;
-    buffered(draft.as_file())?;
-    draft.persist(path).map(drop).map_err(|failed| failed.error)
 }
 
 impl Write for Console {

@@ -5,6 +5,7 @@ mod commands;
 mod console;
 mod flags;
 mod judges;
+mod outputs;
 
 use std::process::ExitCode;
 

@@ -5,7 +5,7 @@ use std::sync::Mutex;
 
 use rayon::prelude::*;
 
-use super::chunks::Chunker;
+use super::chunks::{Chunk, Chunker};
 use super::executions::Executions;
 use super::format::{Ahead, Reader, Sequence};
 use super::part::{Part, Tail};
@@ -14,7 +14,7 @@ use super::{Loaded, Options, Unreadable, advice, explain, explain_warnings};
 use crate::budget::Progress;
 use crate::limits;
 use crate::problem::Problem;
-use crate::trace::{Builder, Fault, Provenance, Trace, Warnings};
+use crate::trace::{Builder, Fault, Origin, Provenance, Trace, Warnings};
 use crate::words::{counted, listed};
 
 /// The records of one execution, from however many files.
@@ -153,6 +153,33 @@ fn read_file(
     sections.resize_with(sections.len().max(1), Section::default);
     sections[begun.saturating_sub(1)].builder.warnings.merge(preamble.warnings);
     Ok(if begun == 0 { Content::Blank } else { Content::Executions(begun) })
+}
+
+/// Whether a file starts as a log does, with these options or with none.
+pub fn is_log(source: &Source, options: &Options) -> bool {
+    /// What this program writes. A loose regex could find a record in the text that they quote.
+    const VIEWS: [&str; 4] = ["<!doctype html", "<svg ", "<?xml ", "digraph {"];
+    let Ok(mut chunker) = source.open().map(|stream| Chunker::new(source, stream, 0, &Progress::default()))
+    else {
+        return false;
+    };
+    if chunker.fill_head().is_err()
+        || VIEWS.iter().any(|start| chunker.pending().starts_with(start.as_bytes()))
+    {
+        return false;
+    }
+    let has_records = |options: &Options| {
+        let Ok(Some(reader)) = Reader::recognise(chunker.pending(), chunker.ended(), options) else {
+            return false;
+        };
+        let head =
+            Chunk { bytes: chunker.pending().into(), origin: Origin { file: 0, line: 1 }, is_last: true };
+        let parts = || Sequence::new(&reader).take(reader.read_ahead(head));
+        !reader.has_delimiters()
+            || parts().iter().any(|part| !part.batch.records.is_empty() || part.error.is_some())
+    };
+    // A forced format would take any file for a broken log.
+    has_records(&Options::default()) || has_records(&Options { format: None, ..options.clone() })
 }
 
 fn read_files(

@@ -32,7 +32,7 @@ use rayon::prelude::*;
 pub use feed::{Delivery, feed};
 pub use fields::{Fields, Mapping};
 pub use format::Format;
-pub use load::{finish, load};
+pub use load::{finish, is_log, load};
 pub use shiviz::{EXACT_GROUP, Exact};
 pub use source::Source;
 

@@ -61,6 +61,10 @@ impl Source {
         Ok(sources)
     }
 
+    pub fn path(&self) -> Option<&Path> {
+        if let Place::File(path) = &self.place { Some(path) } else { None }
+    }
+
     pub fn is_regular_file(&self) -> bool {
         matches!(&self.place, Place::File(path) if path.is_file())
     }

@@ -110,6 +110,8 @@ pub struct Spec {
     logs: Vec<String>,
     pub options: Options,
     pub checks: Vec<Check>,
+    /// The files that its checks name.
+    pub protocols: Vec<PathBuf>,
 }
 
 pub struct Check {
@@ -137,6 +139,8 @@ impl Spec {
         let lets = Arc::new(raw.lets.iter().map(|(name, text)| (name.clone(), file.text(text))).collect());
         let vocabulary = Vocabulary { lets, ..Vocabulary::default() };
         let (mut checks, mut names) = (Vec::new(), HashSet::new());
+        let named = raw.check.iter().filter_map(|check| check.get_ref().protocol.as_ref());
+        let protocols = named.map(|protocol| path.with_file_name("").join(protocol)).collect();
         for check in raw.check {
             if !names.insert(check.get_ref().name.clone()) {
                 return Err(
@@ -148,7 +152,7 @@ impl Spec {
         let mut options = raw.input.into_options(&file)?;
         options.each |= raw.each;
         options.initials.extend(initials(raw.init));
-        Ok(Self { path: path.to_owned(), logs: raw.logs.into_vec(), options, checks })
+        Ok(Self { path: path.to_owned(), logs: raw.logs.into_vec(), options, checks, protocols })
     }
 
     /// The files and folders that `logs` matches.

@@ -12,6 +12,7 @@ mod fuzz;
 mod intervals;
 mod keys;
 mod language;
+mod outputs;
 mod papers;
 mod pictures;
 mod support;

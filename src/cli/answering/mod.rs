@@ -10,6 +10,7 @@ use self::printer::Printer;
 pub use self::replay::replay;
 use crate::cli::console::Console;
 use crate::cli::flags::{BudgetFlags, KeyFlags, Logs, PictureFlags};
+use crate::cli::outputs::Content;
 use crate::detect::Method;
 use crate::input::{Run, Unreadable};
 use crate::interval::TimeModel;
@@ -61,6 +62,7 @@ pub fn report_unreadable(console: &mut Console, unreadable: &Unreadable) -> Stat
 
 impl Asking {
     pub fn ask(&self, question: &Question, wishes: &Wishes, console: &mut Console) -> anyhow::Result<Status> {
+        self.logs.spare(&[wishes.pictures.html.as_deref()], Content::View)?;
         self.answer(self.logs.load(console)?, question, wishes, console)
     }
 

@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use crate::cli::answering::{OutputFlags, replay};
 use crate::cli::console::Console;
 use crate::cli::flags::{self, BudgetFlags, InputFlags, PictureFlags};
+use crate::cli::outputs::{Content, Inputs};
 use crate::predicate::Pick;
 use crate::problem::Problem;
 use crate::query::{Outcome, Status};
@@ -86,6 +87,10 @@ impl Check {
             false => Ok(self.logs.clone()),
         });
         let options = self.input.over(spec.as_ref().map(|spec| spec.options.clone()).unwrap_or_default());
+        let protocols = spec.iter().flat_map(|spec| &spec.protocols).map(PathBuf::as_path);
+        let others: Vec<_> = protocols.chain([self.spec.as_path()]).collect();
+        Inputs { logs: paths.as_ref().unwrap_or(&self.logs), options: &options, others: &others }
+            .spare(&[self.junit.as_deref(), self.pictures.html.as_deref()], Content::View)?;
         let (spec, paths) = match spec.and_then(|spec| Ok((spec, paths?))) {
             Ok(both) => both,
             Err(problem) => {

@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use crate::cli::console::Console;
 use crate::cli::flags::Logs;
+use crate::cli::outputs::Content;
 use crate::query::Status;
 use crate::render::convert;
 
@@ -32,6 +33,7 @@ pub struct Convert {
 
 impl Convert {
     pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
+        self.logs.spare(&[self.output.as_deref()], Content::Log)?;
         match self.to {
             Target::Jsonl => {
                 let (_, trace) = self.logs.load_one(console)?;

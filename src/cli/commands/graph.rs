@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use crate::cli::console::Console;
 use crate::cli::flags::{BudgetFlags, KeyFlags, Logs};
+use crate::cli::outputs::Content;
 use crate::predicate::{Grammar, Sense};
 use crate::problem::Problem;
 use crate::query::{Outcome, Question, Status};
@@ -91,6 +92,7 @@ impl Graph {
             .map(|text| keys.parse(text, Grammar::Predicate))
             .transpose()?
             .map(|found| Question::Possibly(found, Sense::True));
+        self.logs.spare(&[self.output.as_deref()], Content::View)?;
         let (run, trace) = self.logs.load_one(console)?;
         let shown = trace.order.graph(&self.stretches(trace)?);
         anyhow::ensure!(shown.node_count() > 0, "no event is left to show");

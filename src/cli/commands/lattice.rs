@@ -6,6 +6,7 @@ use serde_json::json;
 use crate::budget::Halt;
 use crate::cli::answering::{Asking, Wishes};
 use crate::cli::console::Console;
+use crate::cli::outputs::Content;
 use crate::detect::{Detector, Ending, Inevitability};
 use crate::lattice::{self, Region};
 use crate::predicate::{Binder, Expr, Grammar, Predicate, Sense, TermId};
@@ -49,6 +50,7 @@ impl Lattice {
         let filter =
             self.filter.as_ref().map(|text| self.asking.keys.parse(text, Grammar::Predicate)).transpose()?;
         if self.dot || self.svg {
+            self.asking.logs.spare(&[self.output.as_deref()], Content::View)?;
             return self.draw(filter.as_ref(), console);
         }
         anyhow::ensure!(self.output.is_none(), "--output goes with --dot or --svg");

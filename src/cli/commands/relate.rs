@@ -7,6 +7,7 @@ use serde_json::{Map, Value as Json, json};
 use crate::budget::{Budget, Halt};
 use crate::cli::console::Console;
 use crate::cli::flags::{BudgetFlags, IntervalFlags, KeyFlags, Logs, PictureFlags};
+use crate::cli::outputs::Content;
 use crate::interval::{Histogram, Modality, Pair, Pairing, Relation, RelationSet};
 use crate::predicate::Binder;
 use crate::problem::Problem;
@@ -81,6 +82,7 @@ impl Relate {
     }
 
     pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
+        self.logs.spare(&[self.csv.as_deref(), self.pictures.html.as_deref()], Content::View)?;
         let y = self.y.as_ref().map(|text| self.keys.selector("-y", text)).transpose()?;
         let selectors: Vec<_> = [self.keys.selector("-x", &self.x)?].into_iter().chain(y).collect();
         let predicates: Vec<_> = selectors.iter().filter_map(Selector::predicate).collect();

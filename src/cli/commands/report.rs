@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use crate::cli::console::Console;
 use crate::cli::flags::Logs;
+use crate::cli::outputs::Content;
 use crate::query::Status;
 use crate::render::html;
 
@@ -21,6 +22,7 @@ pub struct Report {
 
 impl Report {
     pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
+        self.logs.spare(&[Some(&self.output)], Content::View)?;
         let (run, mut report) = (self.logs.load(console)?, html::Report::default());
         run.traces().into_iter().for_each(|trace| report.add_execution(trace));
         console.write_to(Some(&self.output), |out| report.write(out))?;

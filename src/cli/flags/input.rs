@@ -1,10 +1,11 @@
 //! Which logs to read, and how.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
 use crate::cli::console::Console;
+use crate::cli::outputs::{Content, Inputs};
 use crate::input::{Format, Mapping, Options, Run, Unreadable};
 use crate::problem::Problem;
 use crate::query::Status;
@@ -106,6 +107,11 @@ pub fn load_leniently(paths: &[PathBuf], options: &Options, console: &mut Consol
 impl Logs {
     pub fn options(&self) -> Options {
         self.input.over(Options::default())
+    }
+
+    /// Fails if writing `outputs` would lose a log.
+    pub fn spare(&self, outputs: &[Option<&Path>], content: Content) -> Result<(), Problem> {
+        Inputs { logs: &self.paths, options: &self.options(), others: &[] }.spare(outputs, content)
     }
 
     pub fn load(&self, console: &mut Console) -> Result<&'static Run, Problem> {

@@ -16,7 +16,7 @@ pub struct PictureFlags {
     pub diagram: diagram::When,
     /// Write a page that opens on the evidence, and works offline
     #[arg(long, value_name = "FILE")]
-    html: Option<PathBuf>,
+    pub html: Option<PathBuf>,
 }
 
 const DIAGRAM_HELP: &str =
