@@ -97,6 +97,12 @@ impl Problem {
         self.0.severity == Severity::Advice
     }
 
+    /// Puts what the message is about before it.
+    pub fn after(mut self, subject: impl Display) -> Self {
+        self.0.message = format!("{}: {}", inert(&subject.to_string()), self.0.message);
+        self
+    }
+
     /// Adds a remark to the message.
     pub fn noting(mut self, remark: impl Display) -> Self {
         self.0.message += &format!(" ({remark})");

@@ -65,7 +65,7 @@ impl Detector<'_, '_> {
     }
 
     /// Gives up unless a polynomial method settles it.
-    pub(super) fn possibly_cheaply(&mut self, part: &Formula) -> Result<Search<Cut>, Halt> {
+    pub fn possibly_cheaply(&mut self, part: &Formula) -> Result<Search<Cut>, Halt> {
         let search = self.possibly_soon(part)?;
         if search != Search::GaveUp {
             return Ok(search);

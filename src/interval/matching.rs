@@ -5,6 +5,9 @@
 
 use std::ops::ControlFlow;
 
+use petgraph::algo::maximum_matching;
+use petgraph::graph::UnGraph;
+
 use super::{Family, Interval, Pair, Relation, RelationSet, TimeModel};
 use crate::budget::{Budget, Halt};
 use crate::trace::Order;
@@ -54,6 +57,15 @@ pub fn each_match<T>(
     matcher
         .extend(&matcher.sequence(), &mut vec![None; families.len()], &mut visit)
         .map(ControlFlow::break_value)
+}
+
+/// Whether each family can have an interval on a process of its own, whatever the relations.
+pub fn has_enough_processes(families: &[Family]) -> bool {
+    let names = families.len() as u32;
+    let choices = families.iter().zip(0..).flat_map(|(family, name)| {
+        family.0.iter().filter(|lane| !lane.runs.is_empty()).map(move |lane| (name, names + lane.process.0))
+    });
+    maximum_matching(&UnGraph::<(), ()>::from_edges(choices)).len() == families.len()
 }
 
 impl Matcher<'_> {

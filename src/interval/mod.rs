@@ -10,7 +10,7 @@ mod relation;
 pub use classify::{Pair, Reason, reasons};
 pub use example::example;
 pub use family::{Family, Histogram, Pairing};
-pub use matching::{Requirement, each_match};
+pub use matching::{Requirement, each_match, has_enough_processes};
 pub use relation::{Bit, Interpretation, Modality, Relation, RelationSet, TimeModel};
 
 use crate::predicate::{NEVER, Run};

@@ -34,6 +34,8 @@ pub struct Bounds {
 impl Bounds {
     pub const EMPTY: Self = Self { kinds: 0, low: f64::INFINITY, high: f64::NEG_INFINITY };
 
+    pub const ANY: Self = Self { kinds: UNSET | SET, low: f64::MIN, high: f64::MAX };
+
     pub fn of(value: &Value, position_of_text: impl Fn(&str) -> usize) -> Self {
         let point = |kinds, at: f64| Self { kinds, low: at, high: at };
         match value {
@@ -78,6 +80,10 @@ impl Bounds {
     /// Whether a condition with these bounds holds, if that is the same throughout.
     pub fn holds(self) -> Option<bool> {
         if self.kinds == TRUE { Some(true) } else { (!self.may(TRUE | OVERFLOW)).then_some(false) }
+    }
+
+    pub fn ignoring_overflow(self) -> Self {
+        Self { kinds: self.kinds & !OVERFLOW, ..self }
     }
 
     pub fn may_be_number(self) -> bool {
@@ -212,7 +218,7 @@ impl<Leaf> Expr<Leaf> {
     pub fn bounds(&self, surveyor: &mut impl Surveyor<Leaf>) -> Bounds {
         match self {
             Self::Const(value) => surveyor.constant(value),
-            Self::Key(_) => Bounds { kinds: UNSET | SET, low: f64::MIN, high: f64::MAX },
+            Self::Key(_) => Bounds::ANY,
             Self::Leaf(leaf) => surveyor.leaf(leaf),
             Self::Apply(operator, operands) => {
                 let mark = surveyor.mark();
@@ -263,8 +269,6 @@ fn operator_bounds<Leaf>(
         Operator::Tally => Bounds { kinds: INTEGER | first.kinds & OVERFLOW, ..first.is_among(TRUE) },
         Operator::Negate | Operator::Opposite => first.numeric(first, || [-first.high, -first.low]),
         Operator::Abs => first.numeric(first, || [first.low.max(-first.high).max(0.0), first.magnitude()]),
-        Operator::Matches(_) | Operator::Capture(_) => {
-            Bounds { kinds: UNSET | SET, low: f64::MIN, high: f64::MAX }
-        }
+        Operator::Matches(_) | Operator::Capture(_) => Bounds::ANY,
     }
 }

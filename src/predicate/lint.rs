@@ -19,6 +19,8 @@ pub struct Remarks {
     pub warnings: Vec<Problem>,
     /// Regexes that match nothing.
     pub unmatched: Vec<Problem>,
+    /// Signs of a mistake that are less certain than those.
+    pub slips: Vec<Problem>,
 }
 
 impl Binding {

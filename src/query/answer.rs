@@ -76,7 +76,10 @@ pub enum Evidence {
     /// An interval for each name.
     Matched(Vec<Interval>),
     /// How many intervals each name has.
-    Unmatched(Vec<usize>),
+    Unmatched {
+        sizes: Vec<usize>,
+        has_enough_processes: bool,
+    },
     ForbiddenPair(Pair),
     /// How many pairs there are.
     AllowedPairs(u64),
@@ -151,7 +154,9 @@ impl Evidence {
     /// The logged events that the evidence turns on.
     pub fn events(&self) -> Vec<EventId> {
         let mut events = match self {
-            Self::Omitted | Self::Impossible(None) | Self::Unmatched(_) | Self::AllowedPairs(_) => Vec::new(),
+            Self::Omitted | Self::Impossible(None) | Self::Unmatched { .. } | Self::AllowedPairs(_) => {
+                Vec::new()
+            }
             Self::Satisfied => Vec::new(),
             Self::Course(_, turns) => turns.iter().filter_map(|turn| turn.event).collect(),
             Self::Steps(breaches, _) => breaches.iter().take(1).map(|breach| breach.event).collect(),

@@ -6,11 +6,13 @@ use arcstr::ArcStr;
 use rayon::prelude::*;
 
 use crate::budget::{Account, Allowance, Budget, Halt};
-use crate::detect::SharedTerms;
+use crate::detect::{Detector, SharedTerms};
 use crate::input::Run;
+use crate::lattice::Search;
 use crate::predicate::{
     Binder, Column, Columns, Expr, Facts, Formula, Key, KeyIndex, KeySource, KeyTable, KeyedTerms,
-    MAX_KEY_NAMES, Machine, Pick, Predicate, Remarks, Sightings, TermId, Terms, columns,
+    MAX_KEY_NAMES, Machine, Operator, Pick, Predicate, Remarks, Sense, Sightings, Slips, TermId, Terms,
+    columns,
 };
 use crate::problem::Problem;
 use crate::stopped::Stopped;
@@ -116,7 +118,50 @@ impl<'a> Inquiry<'a> {
                 key_types: &key_types,
             })
         };
-        lint(SAMPLED_CAPTURES).or_else(|_| lint(usize::MAX))
+        let remarks = lint(SAMPLED_CAPTURES).or_else(|_| lint(usize::MAX))?;
+        Ok(Remarks { slips: self.slips(predicate).unwrap_or_default(), ..remarks })
+    }
+
+    fn slips(&self, predicate: &Predicate) -> Result<Vec<Problem>, Halt> {
+        let mut slips = Slips::new(&predicate.root);
+        for ((execution, table), account) in self.run.executions.iter().zip(&self.tables).zip(&self.accounts)
+        {
+            if let Ok(trace) = execution {
+                account.charge(|allowance| slips.search(trace, table, &allowance.budget()))?;
+            }
+        }
+        Ok(if self.is_cut_short() { Vec::new() } else { slips.problems(self.run.catalog.processes()) })
+    }
+
+    /// For each regex of these predicates, whether it matches in one execution. Empty if the budget runs out.
+    pub fn regexes_found(&self, execution: usize, predicates: &[&Predicate]) -> Vec<bool> {
+        let mut sightings =
+            Sightings(predicates.iter().flat_map(|predicate| Sightings::new(&predicate.root).0).collect());
+        let Ok(trace) = &self.run.executions[execution] else { return Vec::new() };
+        let searched = self.accounts[execution]
+            .charge(|allowance| sightings.search(trace, &self.tables[execution], 1, &allowance.budget()));
+        sightings.0.iter().filter(|_| searched.is_ok()).map(|sighting| sighting.matches > 0).collect()
+    }
+
+    /// Whether a predicate is as `sense` says in no cut, for any key. False where that would be slow to find out.
+    pub fn is_surely_nowhere(&self, execution: usize, predicate: &Predicate, sense: Sense) -> bool {
+        let Ok(cases) = self.cases(execution, |binder, _| binder.condition(&predicate.root, sense)) else {
+            return false;
+        };
+        let is_nowhere = |keys, allowance: &Allowance| {
+            let (case, order) = (cases.case(keys, allowance)?, &cases.trace.order);
+            let formula = case.condition(&cases.bound)?;
+            if formula.holds_at(order.top())? || formula.holds_at(&order.bottom())? {
+                return Ok(false);
+            }
+            let mut detector = Detector::new(order, &case.budget, None);
+            formula.parts(&Operator::Any).iter().try_fold(true, |all, part| {
+                Ok::<_, Halt>(all && detector.possibly_cheaply(part)? == Search::Absent)
+            })
+        };
+        cases
+            .account
+            .charge(|allowance| cases.combinations.iter().all(|keys| is_nowhere(keys, allowance) == Ok(true)))
     }
 
     /// A warning if some executions have no keys, and so are asked nothing.
@@ -178,7 +223,7 @@ pub struct Cases<'a, Bound> {
     pub shared: Option<SharedTerms<'a>>,
     pub bound: Bound,
     pub combinations: Vec<&'a [Key]>,
-    machines: Vec<Machine>,
+    pub machines: Vec<Machine>,
     store: Store<'a>,
 }
 

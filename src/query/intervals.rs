@@ -7,6 +7,7 @@ use super::{Case, Evidence, Outcome};
 use crate::budget::{Budget, Halt};
 use crate::interval::{
     Family, Interpretation, Interval, Pair, Pairing, RelationSet, Requirement, TimeModel, each_match,
+    has_enough_processes,
 };
 use crate::predicate::{Binder, Formula, Grammar, NEVER, Predicate, Run, Span, Text, Vocabulary};
 use crate::problem::Problem;
@@ -190,14 +191,16 @@ impl Matching {
     pub fn decide(&self, case: &Case, selections: &[Selection], budget: &Budget) -> Result<Outcome, Halt> {
         let found =
             self.each(case, selections, budget, |intervals| ControlFlow::Break(intervals.to_vec()))?;
-        let sizes = || {
-            selections
-                .iter()
-                .map(|selection| case.family(selection, self.semantics).map(|family| family.count()))
-        };
         Ok(match found {
             Some(intervals) => Outcome::Verdict(true, Evidence::Matched(intervals)),
-            None => Outcome::Verdict(false, Evidence::Unmatched(sizes().collect::<Result<_, _>>()?)),
+            None => {
+                let families = case.families(selections, self.semantics)?;
+                let sizes = families.iter().map(Family::count).collect();
+                Outcome::Verdict(
+                    false,
+                    Evidence::Unmatched { sizes, has_enough_processes: has_enough_processes(&families) },
+                )
+            }
         })
     }
 

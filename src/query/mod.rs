@@ -3,6 +3,7 @@
 mod answer;
 mod asker;
 mod fine_grain;
+mod foregone;
 mod inquiry;
 mod intervals;
 mod question;
@@ -13,6 +14,7 @@ mod summary;
 
 pub use answer::{Answer, Evidence, Miss, Outcome, Status};
 pub use fine_grain::FineGrain;
+pub use foregone::Footing;
 pub use inquiry::{Case, Cases, Inquiry};
 pub use intervals::{EveryPair, Matching, Selection, Selector, Semantics};
 pub use question::{Answers, Detail, Question, Settings};

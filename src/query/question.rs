@@ -6,8 +6,8 @@ use rayon::prelude::*;
 
 use super::asker::Asker;
 use super::{
-    Answer, BoundProtocol, Cases, EveryPair, Evidence, Inquiry, Matching, Outcome, Selection, Selector,
-    Snapshot, Status,
+    Answer, BoundProtocol, Cases, EveryPair, Evidence, Footing, Inquiry, Matching, Outcome, Selection,
+    Selector, Snapshot, Status,
 };
 use crate::budget::{Account, Allowance, Halt, Limits, Progress};
 use crate::detect::{Detector, Method};
@@ -48,6 +48,8 @@ pub struct Settings {
     pub relations: Option<TimeModel>,
     /// Whole observations will be printed.
     pub observation: bool,
+    /// Also find out whether the verdict could have been otherwise.
+    pub judges_footing: bool,
 }
 
 impl Settings {
@@ -85,6 +87,9 @@ pub struct Answers<'a> {
     pub trace: &'a Trace,
     pub list: Vec<Answer>,
     pub uses_index: Option<bool>,
+    /// Its position among the run's executions.
+    pub execution: usize,
+    pub footing: Footing,
     /// Kept so that evidence can be gathered later, for the few answers that are shown.
     cases: Option<Cases<'a, Bound>>,
 }
@@ -125,7 +130,14 @@ impl Question {
                 Ok(cases) => cases,
                 Err(stopped) => {
                     let list = vec![Answer::new(&[], self.unanswered(stopped))];
-                    return Some(Answers { trace, list, uses_index: None, cases: None });
+                    return Some(Answers {
+                        trace,
+                        list,
+                        execution: index,
+                        footing: Footing::default(),
+                        uses_index: None,
+                        cases: None,
+                    });
                 }
             };
             let detail = match (&inquiry.key_names[..], executions.len()) {
@@ -148,6 +160,8 @@ impl Question {
             Some(Answers {
                 trace,
                 list,
+                execution: index,
+                footing: if settings.judges_footing { Footing::of(self, &cases) } else { Footing::default() },
                 uses_index: cases.uses_index(),
                 cases: (detail < Detail::NearMiss).then_some(cases),
             })

@@ -22,7 +22,7 @@ pub fn write(page: &mut Page, trace: &Trace, evidence: &Evidence, subject: &str)
         Evidence::Omitted
         | Evidence::Steps(..)
         | Evidence::Matched(_)
-        | Evidence::Unmatched(_)
+        | Evidence::Unmatched { .. }
         | Evidence::ForbiddenPair(_) => {}
         Evidence::AllowedPairs(count) => {
             page.paragraph(format!("All {} are allowed.", counted(*count as usize, "pair")))

@@ -90,7 +90,10 @@ fn snapshot(trace: &Trace, snapshot: &Snapshot) -> Json {
 
 fn evidence(trace: &Trace, evidence: &Evidence, extras: Extras) -> Json {
     match evidence {
-        Evidence::Omitted | Evidence::Impossible(None) | Evidence::Matched(_) | Evidence::Unmatched(_) => {
+        Evidence::Omitted
+        | Evidence::Impossible(None)
+        | Evidence::Matched(_)
+        | Evidence::Unmatched { .. } => {
             json!({})
         }
         Evidence::ForbiddenPair(_) | Evidence::Satisfied => json!({}),

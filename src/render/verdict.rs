@@ -90,7 +90,7 @@ pub fn body(page: &mut Page, trace: &Trace, question: &Question, answer: &Answer
                 (Question::Match(matching), Evidence::Matched(found)) => {
                     intervals::matched(page, trace, matching, found)
                 }
-                (Question::Match(matching), Evidence::Unmatched(sizes)) => {
+                (Question::Match(matching), Evidence::Unmatched { sizes, .. }) => {
                     let sizes = matching
                         .names
                         .iter()

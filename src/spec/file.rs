@@ -12,7 +12,7 @@ use crate::diagnose::protocol::Protocol;
 use crate::input::{Fields, Format, Mapping, Options};
 use crate::predicate::{Grammar, KeySource, Predicate, Sense, Span, Vocabulary};
 use crate::problem::Problem;
-use crate::query::Question;
+use crate::query::{Answer, Question, Status};
 use crate::toml_file::TomlFile;
 use crate::trace::{Initial, Rules, TimeUnit, Value};
 
@@ -301,4 +301,10 @@ fn read_check(
         keys,
         allow_unmatched: raw.allow_unmatched,
     })
+}
+
+impl Check {
+    pub fn status_of(&self, answer: &Answer) -> Status {
+        if self.is_negated { answer.status().negated() } else { answer.status() }
+    }
 }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::Check;
+use super::doubts::{Doubt, Doubter};
 use crate::budget::{Account, Limits, Resource};
 use crate::input::Run;
 use crate::predicate::Pick;
@@ -31,6 +32,8 @@ pub struct Verdicts {
     out_of_time: usize,
     /// The first few that did not pass, worst first; with no keys, the one answer even if it passed.
     pub findings: Vec<Finding>,
+    /// Why its pass may prove nothing.
+    pub doubts: Vec<Problem>,
     pub elapsed: Duration,
     pub uses_index: Option<bool>,
 }
@@ -41,6 +44,15 @@ pub struct Finding {
 }
 
 impl Checked<'_> {
+    /// The different doubts about it, in all the executions.
+    pub fn doubts(&self) -> Vec<&Problem> {
+        let mut doubts = Vec::new();
+        for doubt in self.verdicts.iter().flatten().flat_map(|verdicts| &verdicts.doubts) {
+            doubts.extend((!doubts.contains(&doubt)).then_some(doubt));
+        }
+        doubts
+    }
+
     fn ran_out_of_time(&self) -> bool {
         self.verdicts.iter().flatten().any(|verdicts| verdicts.out_of_time > 0)
     }
@@ -68,6 +80,8 @@ pub struct Checker<'a> {
     pub settings: &'a Settings,
     /// How many failing keys get their evidence, in each execution.
     pub shown: usize,
+    /// Signs of a mistake are errors.
+    pub is_strict: bool,
 }
 
 impl Checker<'_> {
@@ -117,8 +131,10 @@ impl Checker<'_> {
         inquiry: &Inquiry,
         warnings: &mut Vec<Problem>,
     ) -> Result<Vec<Verdicts>, Problem> {
+        let mut slips = Vec::new();
         for predicate in question.predicates() {
             let remarks = inquiry.lint(predicate)?;
+            slips.extend(remarks.slips);
             warnings.extend(remarks.warnings);
             if let Some(unmatched) = remarks.unmatched.into_iter().next().filter(|_| !check.allow_unmatched) {
                 return Err(
@@ -126,8 +142,7 @@ impl Checker<'_> {
                 );
             }
         }
-        warnings.extend(inquiry.keyless());
-        let all = question.ask(inquiry, self.settings);
+        let all = question.ask(inquiry, &Settings { judges_footing: true, ..self.settings.clone() });
         let passes_unseen =
             check.is_negated || matches!(question, Question::EveryPair(_) | Question::Protocol(_));
         if passes_unseen
@@ -140,7 +155,20 @@ impl Checker<'_> {
             ))
             .help("if that can rightly happen, add allow_unmatched = true to the check"));
         }
-        Ok(all.iter().map(|answers| judge(check, question, answers, self.settings, self.shown)).collect())
+        let mut verdicts: Vec<_> =
+            all.iter().map(|answers| judge(check, question, answers, self.settings, self.shown)).collect();
+        for Doubt { problem, is_mistake, runs } in
+            (Doubter { check, question, inquiry, all: &all }).doubts(slips)
+        {
+            if is_mistake && self.is_strict && !check.allow_unmatched && runs.len() == all.len() {
+                return Err(
+                    problem.noting("an error under --strict, unless the check has allow_unmatched = true")
+                );
+            }
+            runs.into_iter().for_each(|run| verdicts[run].doubts.push(problem.clone()));
+            warnings.push(problem);
+        }
+        Ok(verdicts)
     }
 }
 
@@ -149,7 +177,7 @@ fn saw_nothing(answer: &Answer) -> bool {
     match answer.evidence() {
         Evidence::AllowedPairs(count) => *count == 0,
         Evidence::Steps(_, logged) => *logged == 0,
-        Evidence::Unmatched(sizes) => sizes.contains(&0),
+        Evidence::Unmatched { sizes, .. } => sizes.contains(&0),
         _ => false,
     }
 }
@@ -161,10 +189,7 @@ fn judge(
     settings: &Settings,
     shown: usize,
 ) -> Verdicts {
-    let status = |index: usize| match answers.list[index].status() {
-        status if check.is_negated => status.negated(),
-        status => status,
-    };
+    let status = |index: usize| check.status_of(&answers.list[index]);
     let mut failing: Vec<_> =
         (0..answers.list.len()).filter(|&index| status(index) != Status::Holds).collect();
     failing.sort_by_key(|&index| std::cmp::Reverse(status(index)));
@@ -188,5 +213,6 @@ fn judge(
         findings: chosen.iter().map(finding).collect(),
         elapsed: answers.list.iter().map(|answer| answer.elapsed).sum(),
         uses_index: answers.uses_index,
+        doubts: Vec::new(),
     }
 }

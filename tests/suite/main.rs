@@ -6,6 +6,7 @@ mod checks;
 mod command_line;
 mod damage;
 mod docs;
+mod doubts;
 mod formats;
 #[path = "../fuzz/targets.rs"]
 mod fuzz;

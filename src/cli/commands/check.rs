@@ -106,7 +106,8 @@ impl Check {
 
         let (settings, shown) = (self.budget.settings(console, None), self.output.show.max(1));
         let to_run = if run.traces().is_empty() { &[][..] } else { &spec.checks };
-        let checker = Checker { run, picks: &self.only, settings: &settings, shown };
+        let checker =
+            Checker { run, picks: &self.only, settings: &settings, shown, is_strict: options.strict };
         let checks = console.busy("Checking", || checker.check_all(to_run));
         let results = Results {
             spec: &spec,

@@ -135,6 +135,7 @@ impl KeyFlags {
                 remarks
                     .warnings
                     .into_iter()
+                    .chain(remarks.slips)
                     .chain(remarks.unmatched.into_iter().filter(|_| !self.allows_unmatched)),
             );
         }

@@ -11,8 +11,8 @@ impl Results<'_> {
     pub fn github(&self) -> Vec<String> {
         let spec = self.spec.path.to_string_lossy();
         let of_problem = |title: &str, problem: &crate::problem::Problem| match problem.excerpts().first() {
-            Some(excerpt) => annotation(&excerpt.source, excerpt.line, title, &problem.to_string()),
-            None => annotation(&spec, 1, title, &problem.to_string()),
+            Some(excerpt) => annotation("error", &excerpt.source, excerpt.line, title, &problem.to_string()),
+            None => annotation("error", &spec, 1, title, &problem.to_string()),
         };
         let unreadable = self
             .executions()
@@ -34,22 +34,31 @@ impl Results<'_> {
                     .max_by_key(|&event| failure.trace.order.depth(event));
                 let (name, text) = (&checked.check.name, unstyled(failure.page().as_str()));
                 match last.and_then(|event| failure.trace.location(event)) {
-                    Some(location) => annotation(location.file, location.line as usize, name, &text),
-                    None => annotation(&spec, checked.check.line, name, &text),
+                    Some(location) => annotation("error", location.file, location.line as usize, name, &text),
+                    None => annotation("error", &spec, checked.check.line, name, &text),
                 }
             }));
             groups.push(lines);
         }
         groups.push(unreadable.take(MOST_ANNOTATIONS).collect());
         // Each failing check gets one of the few that are shown, before any gets two.
-        (0..MOST_ANNOTATIONS)
-            .flat_map(|turn| groups.iter().filter_map(move |lines| lines.get(turn).cloned()))
-            .collect()
+        let errors = (0..MOST_ANNOTATIONS)
+            .flat_map(|turn| groups.iter().filter_map(move |lines| lines.get(turn).cloned()));
+        let doubts = self.checks.iter().filter_map(|checked| {
+            Some(annotation(
+                "warning",
+                &spec,
+                checked.check.line,
+                &checked.check.name,
+                &checked.doubts().first()?.to_string(),
+            ))
+        });
+        errors.chain(doubts).collect()
     }
 }
 
-fn annotation(file: &str, line: usize, title: &str, message: &str) -> String {
+fn annotation(level: &str, file: &str, line: usize, title: &str, message: &str) -> String {
     let data = |text: &str| text.trim_end().replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
     let property = |text: &str| data(&plain(text)).replace(':', "%3A").replace(',', "%2C");
-    format!("::error file={},line={line},title={}::{}", property(file), property(title), data(message))
+    format!("::{level} file={},line={line},title={}::{}", property(file), property(title), data(message))
 }

@@ -56,7 +56,9 @@ impl Case {
             time: verdicts.elapsed,
             status: verdicts.status,
             message: format!("{} {}: {}", label(verdicts.status), check.kind, question.wording()),
-            details: pages.join("\n"),
+            details: [pages, verdicts.doubts.iter().map(|doubt| format!("doubtful: {doubt}")).collect()]
+                .concat()
+                .join("\n"),
         }
     }
 

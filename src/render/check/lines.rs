@@ -41,6 +41,10 @@ impl Results<'_> {
                 return json::merged(heading, json!({"error": problem.to_string()}));
             }
         };
+        let mut heading = heading;
+        if !verdicts.doubts.is_empty() {
+            heading["doubts"] = verdicts.doubts.iter().map(ToString::to_string).collect();
+        }
         let finding = |finding: &Finding| {
             json::merged(
                 json::answer(trace, question, &finding.answer, self.extras),

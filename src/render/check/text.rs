@@ -4,7 +4,7 @@ use super::{Failure, Results, label};
 use crate::query::Status;
 use crate::render::page::{FAINT, Page, STRONG, paint, status_style};
 use crate::render::verdict;
-use crate::spec::Verdicts;
+use crate::spec::{Checked, Verdicts};
 use crate::words::{counted, grouped};
 
 impl Results<'_> {
@@ -29,11 +29,17 @@ impl Results<'_> {
                 scope
             };
             let status = paint(status_style(checked.status()), label(checked.status()));
-            page.line(format!(
-                "{status}  {}  {}",
-                paint(STRONG, &checked.check.name),
-                if scope.is_empty() { scope } else { paint(FAINT, scope) }
-            ));
+            let mut words = vec![status, paint(STRONG, &checked.check.name)];
+            words.extend((!scope.is_empty()).then(|| paint(FAINT, scope)));
+            words.extend(match all.iter().filter(|verdicts| !verdicts.doubts.is_empty()).count() {
+                0 => None,
+                _ if runs == 1 => Some(paint(status_style(Status::Undecided), "doubtful")),
+                doubted => Some(paint(
+                    status_style(Status::Undecided),
+                    format!("doubtful in {}", counted(doubted, "run")),
+                )),
+            });
+            page.line(words.join("  "));
             let failures = self.failures(checked);
             for failure in failures.iter().take(shown) {
                 let mut details = Page::default();
@@ -78,6 +84,11 @@ impl Results<'_> {
         let count = |status| self.checks.iter().filter(|checked| checked.status() == status).count();
         let mut parts =
             vec![format!("{} passed", count(Status::Holds)), format!("{} failed", count(Status::Fails))];
+        let is_doubtful =
+            |checked: &&Checked| checked.status() == Status::Holds && !checked.doubts().is_empty();
+        if let doubtful @ 1.. = self.checks.iter().filter(is_doubtful).count() {
+            parts[0] += &format!(" ({doubtful} doubtful)");
+        }
         let unreadable = self.run.executions.iter().filter(|execution| execution.is_err()).count();
         parts.extend(
             (count(Status::Undecided) > 0).then(|| format!("{} undecided", count(Status::Undecided))),

@@ -111,12 +111,17 @@ impl<'a> Report<'a> {
                         .filter(|finding| (finding.status != Status::Holds) == wants_failures)
                     {
                         let label = if traces.len() > 1 { &trace.label } else { "" };
+                        let mark = if verdicts.doubts.is_empty() { "" } else { " (doubtful)" };
                         let title = format!(
-                            "{} {} {label}",
+                            "{}{mark} {} {label}",
                             checked.check.name,
                             Key::describe(&checked.key_names, &finding.answer.keys)
                         );
-                        let page = super::check::Failure { checked, question, trace, finding }.page();
+                        let mut page = super::check::Failure { checked, question, trace, finding }.page();
+                        verdicts
+                            .doubts
+                            .iter()
+                            .for_each(|doubt| page.paragraph(format!("Doubtful: {doubt}.")));
                         self.add(
                             trace,
                             &plain(title),
@@ -127,6 +132,20 @@ impl<'a> Report<'a> {
                     }
                 }
             }
+        }
+        // A keyed check that passes has no finding to carry its mark.
+        for checked in
+            checks.iter().filter(|checked| !checked.key_names.is_empty() && !checked.doubts().is_empty())
+        {
+            let mut page = Page::default();
+            checked.doubts().iter().for_each(|doubt| page.paragraph(format!("Doubtful: {doubt}.")));
+            self.add(
+                traces[0],
+                &plain(format!("{} (doubtful)", checked.check.name)),
+                None,
+                &page,
+                Focus::default(),
+            );
         }
         if self.views.is_empty() {
             traces.into_iter().take(MOST_VIEWS).for_each(|trace| self.add_execution(trace));

@@ -1,0 +1,182 @@
+//! Comparisons that are well typed, and yet most likely never true because of a slip.
+
+use arcstr::ArcStr;
+
+use super::expr::Operator;
+use super::keys::{KeyId, KeyTable};
+use super::pattern::Pattern;
+use super::syntax::{History, Kind, Node, Who};
+use crate::budget::{Budget, Halt};
+use crate::problem::Problem;
+use crate::trace::{Trace, Value};
+use crate::words::listed;
+
+/// Where one side of a comparison gets its values.
+enum Source<'a> {
+    Variable(&'a Who, &'a str),
+    Capture(&'a Pattern),
+    ProcessName,
+    Key(KeyId),
+}
+
+enum Test<'a> {
+    Equals(&'a ArcStr),
+    Matches(&'a Pattern),
+    IsKey(KeyId),
+}
+
+struct Probe<'a> {
+    node: &'a Node,
+    source: Source<'a>,
+    test: Test<'a>,
+    is_cleared: bool,
+    /// A value that is nearly what the test wants.
+    near: Option<Value>,
+}
+
+pub struct Slips<'a>(Vec<Probe<'a>>);
+
+fn source(node: &Node) -> Option<Source<'_>> {
+    match &node.kind {
+        Kind::Read(subject, variable) => Some(Source::Variable(&subject.who, variable)),
+        Kind::Apply(Operator::Capture(pattern), _) if pattern.template().is_none() => {
+            Some(Source::Capture(pattern))
+        }
+        Kind::History(_, History::Last, operands) => source(&operands[0]),
+        Kind::Name(_) => Some(Source::ProcessName),
+        Kind::Key(key) => Some(Source::Key(*key)),
+        _ => None,
+    }
+}
+
+impl<'a> Slips<'a> {
+    pub fn new(root: &'a Node) -> Self {
+        let mut slips = Self(Vec::new());
+        slips.collect(root);
+        slips
+    }
+
+    fn collect(&mut self, node: &'a Node) {
+        let mut add = |source: Option<Source<'a>>, test| {
+            self.0.extend(source.map(|source| Probe { node, source, test, is_cleared: false, near: None }));
+        };
+        match &node.kind {
+            Kind::Apply(Operator::Compare(comparison), sides) if comparison.is_equality() => {
+                for [one, other] in [[&sides[0], &sides[1]], [&sides[1], &sides[0]]] {
+                    match &other.kind {
+                        Kind::Literal(Value::Text(text)) => add(source(one), Test::Equals(text)),
+                        Kind::Key(key) => add(source(one), Test::IsKey(*key)),
+                        _ => {}
+                    }
+                }
+            }
+            Kind::Apply(Operator::Matches(pattern), text) if matches!(text[0].kind, Kind::Name(_)) => {
+                add(Some(Source::ProcessName), Test::Matches(pattern));
+            }
+            _ => {}
+        }
+        node.children().iter().for_each(|child| self.collect(child));
+    }
+
+    pub fn search(&mut self, trace: &Trace, keys: &KeyTable, budget: &Budget) -> Result<(), Halt> {
+        self.0.iter_mut().try_for_each(|probe| probe.search(trace, keys, budget))
+    }
+
+    /// What was found, in all the executions that were searched.
+    pub fn problems<'b>(&self, processes: impl Iterator<Item = &'b str> + Clone) -> Vec<Problem> {
+        let problem = |probe: &Probe| {
+            let at = |message: String| probe.node.span.problem(message);
+            Some(match (&probe.test, &probe.near, &probe.source) {
+                (Test::Equals(text), Some(near), _) => {
+                    at(format!("{} never occurs, but {near} does", Value::Text((*text).clone())))
+                        .help("strings compare in their letter case")
+                }
+                (Test::IsKey(_), Some(near), _) => {
+                    let text = Value::Text(near.spelling());
+                    at(format!("a key is logged as both {} and {text}, which are not equal", near.spelling()))
+                        .help("log it with one type everywhere")
+                }
+                (Test::Equals(_) | Test::Matches(_), None, Source::ProcessName) => {
+                    at("no process has such a name".to_owned())
+                        .help(format!("the processes are {}", listed(processes.clone())))
+                }
+                _ => return None,
+            })
+        };
+        self.0.iter().filter(|probe| !probe.is_cleared).filter_map(problem).collect()
+    }
+}
+
+impl Probe<'_> {
+    fn search(&mut self, trace: &Trace, keys: &KeyTable, budget: &Budget) -> Result<(), Halt> {
+        if matches!(self.test, Test::IsKey(_)) && (self.near.is_some() || !self.may_mix_types(trace, keys)) {
+            return Ok(());
+        }
+        if let Source::Key(key) = self.source {
+            keys.combinations.iter().for_each(|combination| self.see(&combination[key.index()].value, keys));
+            return Ok(());
+        }
+        for process in &trace.processes {
+            let variable = match self.source {
+                Source::ProcessName => {
+                    self.see(&Value::Text(process.name.clone()), keys);
+                    continue;
+                }
+                Source::Variable(Who::Named(name), _) if *name != process.name => continue,
+                Source::Variable(_, name) => trace.variables.find(name),
+                Source::Capture(_) | Source::Key(_) => None,
+            };
+            for entry in &process.entries {
+                if self.is_cleared {
+                    return Ok(());
+                }
+                budget.spend(4 + entry.text.len())?;
+                match self.source {
+                    Source::Capture(pattern) => pattern
+                        .capture(&entry.text, &[])
+                        .into_iter()
+                        .for_each(|text| self.see(&Value::from_capture(text), keys)),
+                    Source::Variable(_, "event") => self.see(&Value::Text(entry.text.clone()), keys),
+                    _ => variable
+                        .and_then(|id| process.written(entry, id))
+                        .into_iter()
+                        .for_each(|value| self.see(value, keys)),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Looking each value up among many keys is slow, and needless if all have one type.
+    fn may_mix_types(&self, trace: &Trace, keys: &KeyTable) -> bool {
+        let (Test::IsKey(key), Source::Variable(_, name)) = (&self.test, &self.source) else { return true };
+        let (variable, types) = (trace.variables.find(name), keys.types[key.index()]);
+        let writes = trace.processes.iter().flat_map(|process| process.all_writes());
+        writes
+            .filter(|write| Some(write.variable) == variable)
+            .any(|write| write.value.is_set() && write.value.types() != types)
+    }
+
+    fn see(&mut self, value: &Value, keys: &KeyTable) {
+        let is_near = match (&self.test, value) {
+            (Test::Equals(wanted), Value::Text(text)) => {
+                self.is_cleared |= text == *wanted;
+                text.chars().flat_map(char::to_lowercase).eq(wanted.chars().flat_map(char::to_lowercase))
+            }
+            (Test::Matches(pattern), Value::Text(text)) => {
+                self.is_cleared |= pattern.may_match(text);
+                false
+            }
+            (Test::IsKey(_), Value::Text(text)) => Value::typed(text).is_some_and(|twin| {
+                twin != *value && twin.spelling() == *text && keys.symbol_of_value(&twin).is_some()
+            }),
+            (Test::IsKey(_), other) => {
+                other.is_set() && keys.symbol_of_value(&Value::Text(other.spelling())).is_some()
+            }
+            _ => false,
+        };
+        if is_near {
+            self.near.get_or_insert_with(|| value.clone());
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! Finds the passes that prove nothing: those of checks that could not have failed, or that show signs of a mistake.
+
+use std::collections::BTreeMap;
+
+use super::Check;
+use crate::predicate::{Kind, Predicate, Quantifier, Sense, Who};
+use crate::problem::Problem;
+use crate::query::{Answers, Evidence, Inquiry, Question, Status};
+use crate::words::listed;
+
+pub struct Doubt {
+    pub problem: Problem,
+    /// Otherwise a quiet, good run can cause it, and it is never an error.
+    pub is_mistake: bool,
+    /// Positions among the readable executions.
+    pub runs: Vec<usize>,
+}
+
+pub struct Doubter<'a> {
+    pub check: &'a Check,
+    pub question: &'a Question,
+    pub inquiry: &'a Inquiry<'a>,
+    pub all: &'a [Answers<'a>],
+}
+
+const NEVER_SET: &str = "its predicate is unset in every cut";
+
+impl Doubter<'_> {
+    fn passes(&self, answers: &Answers) -> bool {
+        answers.list.iter().all(|answer| self.check.status_of(answer) == Status::Holds)
+    }
+
+    /// `slips` are what the lint found. Only the runs that pass are doubted.
+    pub fn doubts(&self, slips: Vec<Problem>) -> Vec<Doubt> {
+        let (name, passing): (_, Vec<_>) =
+            (&self.check.name, (0..self.all.len()).filter(|&run| self.passes(&self.all[run])).collect());
+        let slip = |slip: Problem| Doubt {
+            problem: slip.after(format!("the check `{name}` may miss what it looks for")),
+            is_mistake: true,
+            runs: passing.clone(),
+        };
+        let mut doubts: Vec<_> = slips.into_iter().map(slip).collect();
+        let mut by_reason: BTreeMap<String, Vec<usize>> = BTreeMap::new();
+        for &run in &passing {
+            if let Some(reason) = self.reason(&self.all[run], passing.len() == self.all.len()) {
+                by_reason.entry(reason).or_default().push(run);
+            }
+        }
+        for (reason, runs) in by_reason {
+            let place = match self.all.len() {
+                1 => String::new(),
+                _ => format!(" in {}", listed(runs.iter().map(|&run| &self.all[run].trace.label))),
+            };
+            let problem = Problem::new(format!("the check `{name}` could not have failed{place}: {reason}"));
+            let excerpt = self.question.predicates().first().map(|predicate| predicate.span.excerpt(""));
+            let is_always = matches!(self.question, Question::Possibly(_, Sense::False));
+            let is_mistake = is_always && reason == NEVER_SET && runs.len() == self.all.len();
+            doubts.push(Doubt { problem: excerpt.into_iter().fold(problem, Problem::at), is_mistake, runs });
+        }
+        doubts
+    }
+
+    /// Why the check could not have failed in one execution.
+    fn reason(&self, answers: &Answers, passes_everywhere: bool) -> Option<String> {
+        let Self { check, question, inquiry, all } = *self;
+        if answers.list.is_empty() {
+            return Some("there are no keys".to_owned());
+        }
+        if let Some(reason) =
+            answers.list.iter().map(|answer| lack(answer.evidence())).reduce(Option::and).flatten()
+        {
+            return Some(reason.to_owned());
+        }
+        // Indexing many keys again is too dear for `never`, which is rarely set nowhere.
+        let is_unset = match question {
+            Question::Possibly(predicate, Sense::False) => {
+                inquiry.is_surely_nowhere(answers.execution, predicate, Sense::True)
+            }
+            Question::Possibly(predicate, _)
+                if check.is_negated && check.keys.is_empty() && answers.footing.foregone.is_none() =>
+            {
+                inquiry.is_surely_nowhere(answers.execution, predicate, Sense::False)
+            }
+            _ => false,
+        };
+        if is_unset {
+            return Some(NEVER_SET.to_owned());
+        }
+        if answers.footing.foregone == Some(!check.is_negated) {
+            return Some(self.why_foregone(answers));
+        }
+        // A regex for something bad matches only in the runs that fail.
+        if all.len() > 1 && passes_everywhere && !check.allow_unmatched && !answers.footing.reads_a_value {
+            let found = inquiry.regexes_found(answers.execution, &question.predicates());
+            return (!found.is_empty() && !found.contains(&true))
+                .then(|| "none of its regexes matches there".to_owned());
+        }
+        None
+    }
+
+    fn why_foregone(&self, answers: &Answers) -> String {
+        let (trace, predicates) = (answers.trace, self.question.predicates());
+        let find = |test: &dyn Fn(&Kind) -> bool| {
+            predicates.iter().find_map(|Predicate { root, .. }| root.find(&test))
+        };
+        let is_absent = |kind: &Kind| match kind {
+            Kind::Read(subject, _) | Kind::History(subject, ..) => {
+                matches!(&subject.who, Who::Named(name) if trace.find_process(name).is_err())
+            }
+            _ => false,
+        };
+        if let Some((variable, _)) = answers.footing.never_set.first() {
+            let owners = answers.footing.never_set.iter().filter(|(other, _)| other == variable);
+            format!(
+                "`{variable}` is never set by {}",
+                listed(owners.map(|&(_, process)| trace.name(process)))
+            )
+        } else if let Some(node) = find(&is_absent) {
+            format!("the process of `{}` is absent", node.span.as_str())
+        } else if let Some(node) = find(&|kind| matches!(kind, Kind::Quantified(Quantifier::Count, ..))) {
+            format!("`{}` ranges over too few processes", node.span.as_str())
+        } else {
+            "its verdict does not depend on what is logged".to_owned()
+        }
+    }
+}
+
+/// What a question about intervals or steps lacked, to have anything to compare.
+fn lack(evidence: &Evidence) -> Option<&'static str> {
+    match evidence {
+        Evidence::AllowedPairs(0) => Some("there is no pair of intervals"),
+        Evidence::Steps(_, 0) => Some("no step of its protocol is logged"),
+        Evidence::Unmatched { has_enough_processes: false, .. } => {
+            Some("too few processes have such intervals")
+        }
+        _ => None,
+    }
+}
