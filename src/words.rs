@@ -98,12 +98,29 @@ pub fn without_numbers<'a>(text: &'a str, buffer: &'a mut String) -> &'a str {
     buffer
 }
 
-/// Words as a shell must be given them.
+/// A word as a shell must be given it, in characters that are safe to print.
+pub fn shell_word(word: &[u8]) -> String {
+    // `##[` is a command to some CI runners, and would be altered on its way out.
+    let printable =
+        std::str::from_utf8(word).ok().filter(|text| inert(text) == *text && !text.contains("##["));
+    match printable {
+        Some(text)
+            if !text.is_empty()
+                && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_=./:,".contains(c)) =>
+        {
+            text.to_owned()
+        }
+        Some(text) => format!("'{}'", text.replace('\'', r"'\''")),
+        None => {
+            let spell = |&byte: &u8| match byte {
+                b' '..=b'~' if !b"'\\#".contains(&byte) => char::from(byte).to_string(),
+                _ => format!("\\0{byte:03o}"),
+            };
+            format!("\"$(printf %b '{}')\"", word.iter().map(spell).collect::<String>())
+        }
+    }
+}
+
 pub fn shell_words(words: impl IntoIterator<Item = String>) -> String {
-    let is_plain = |word: &str| {
-        !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_=./:,".contains(c))
-    };
-    let quote =
-        |word: String| if is_plain(&word) { word } else { format!("'{}'", word.replace('\'', r"'\''")) };
-    words.into_iter().map(quote).collect::<Vec<_>>().join(" ")
+    words.into_iter().map(|word| shell_word(word.as_bytes())).collect::<Vec<_>>().join(" ")
 }

@@ -282,6 +282,7 @@ fn choose(name: &str, mut sections: Vec<Section>, options: &Options) -> Result<V
             })
     });
     let count = sections.len();
+    let needs_others = sections.iter().any(|section| section.label.parse::<usize>().is_ok());
     for (section, number) in sections.iter_mut().zip(1..) {
         section.label = match section.label.as_str() {
             _ if count == 1 && (options.each || section.label.is_empty()) => name.to_owned(),
@@ -290,7 +291,7 @@ fn choose(name: &str, mut sections: Vec<Section>, options: &Options) -> Result<V
             label => label.to_owned(),
         };
         section.provenance =
-            Provenance { path: options.each.then(|| name.to_owned()), number: (count > 1).then_some(number) };
+            Provenance { number: (count > 1).then_some(number), needs_others, ..Provenance::default() };
     }
     Ok(match chosen.transpose()? {
         Some(index) => vec![sections.swap_remove(index)],

@@ -27,6 +27,8 @@ pub struct Inquiry<'a> {
     pub key_names: Vec<String>,
     /// By execution. An unreadable one has no keys.
     tables: Vec<KeyTable>,
+    /// The keys of the executions that are passed over.
+    other_tables: Vec<KeyTable>,
     /// By execution.
     pub accounts: Vec<Account>,
     /// By key name: the one spelling that is wanted, if any.
@@ -55,7 +57,19 @@ impl<'a> Inquiry<'a> {
         let tables: Vec<_> = run.executions.par_iter().zip(&accounts).map(table).collect::<Result<_, _>>()?;
         let pick =
             |name: &String| picks.iter().rfind(|pick| pick.name == *name).map(|pick| pick.spelling.as_str());
-        let inquiry = Self { run, picks: key_names.iter().map(pick).collect(), key_names, tables, accounts };
+        let other_tables = run
+            .others
+            .iter()
+            .map(|trace| KeyTable::new(sources, trace, &Allowance::unlimited()))
+            .collect::<Result<_, _>>()?;
+        let inquiry = Self {
+            run,
+            other_tables,
+            picks: key_names.iter().map(pick).collect(),
+            key_names,
+            tables,
+            accounts,
+        };
         if inquiry.is_cut_short() {
             return Ok(inquiry);
         }
@@ -95,7 +109,10 @@ impl<'a> Inquiry<'a> {
     pub fn lint(&self, predicate: &Predicate) -> Result<Remarks, Problem> {
         let key_types: [Types; MAX_KEY_NAMES] = std::array::from_fn(|name| {
             let unseen = if self.is_cut_short() { Types::ANY } else { Types::NONE };
-            self.tables.iter().fold(unseen, |types, table| types | table.types[name])
+            self.tables
+                .iter()
+                .chain(&self.other_tables)
+                .fold(unseen, |types, table| types | table.types[name])
         });
         let lint = |captures| {
             let mut sightings = Sightings::new(&predicate.root);
@@ -108,6 +125,9 @@ impl<'a> Inquiry<'a> {
                 {
                     _ = account.exhausted.set(resource);
                 }
+            }
+            for (trace, table) in self.run.others.iter().zip(&self.other_tables) {
+                sightings.search(trace, table, captures, &Allowance::unlimited().budget())?;
             }
             if self.is_cut_short() {
                 sightings.give_up();
@@ -130,7 +150,11 @@ impl<'a> Inquiry<'a> {
                 account.charge(|allowance| slips.search(trace, table, &allowance.budget()))?;
             }
         }
-        Ok(if self.is_cut_short() { Vec::new() } else { slips.problems(self.run.catalog.processes()) })
+        Ok(if self.is_cut_short() || !self.run.others.is_empty() {
+            Vec::new()
+        } else {
+            slips.problems(self.run.catalog.processes())
+        })
     }
 
     /// For each regex of these predicates, whether it matches in one execution. Empty if the budget runs out.
@@ -141,6 +165,15 @@ impl<'a> Inquiry<'a> {
         let searched = self.accounts[execution]
             .charge(|allowance| sightings.search(trace, &self.tables[execution], 1, &allowance.budget()));
         sightings.0.iter().filter(|_| searched.is_ok()).map(|sighting| sighting.matches > 0).collect()
+    }
+
+    /// Whether an execution gets the same answers if it is read without the others.
+    pub fn stands_alone(&self, execution: usize, predicates: &[&Predicate]) -> bool {
+        let is_typical =
+            self.run.executions[execution].as_ref().is_ok_and(|trace| !trace.provenance.needs_others);
+        self.run.others.is_empty()
+            && is_typical
+            && (self.run.executions.len() == 1 || !self.regexes_found(execution, predicates).contains(&false))
     }
 
     /// Whether a predicate is as `sense` says in no cut, for any key. False where that would be slow to find out.

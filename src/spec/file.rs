@@ -240,6 +240,7 @@ impl RawInput {
             execution: self
                 .execution
                 .map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned)),
+            only_run: None,
             initials: parse(file, self.init, ToString::to_string)?,
             strict: self.strict,
             rules: Rules { repair: self.repair, skew, time_unit: self.time_unit },

@@ -41,6 +41,8 @@ pub struct Verdicts {
 pub struct Finding {
     pub status: Status,
     pub answer: Answer,
+    /// Whether it is found again without the other executions.
+    pub stands_alone: bool,
 }
 
 impl Checked<'_> {
@@ -155,8 +157,10 @@ impl Checker<'_> {
             ))
             .help("if that can rightly happen, add allow_unmatched = true to the check"));
         }
-        let mut verdicts: Vec<_> =
-            all.iter().map(|answers| judge(check, question, answers, self.settings, self.shown)).collect();
+        let mut verdicts: Vec<_> = all
+            .iter()
+            .map(|answers| judge(check, question, inquiry, answers, self.settings, self.shown))
+            .collect();
         for Doubt { problem, is_mistake, runs } in
             (Doubter { check, question, inquiry, all: &all }).doubts(slips)
         {
@@ -185,6 +189,7 @@ fn saw_nothing(answer: &Answer) -> bool {
 fn judge(
     check: &Check,
     question: &Question,
+    inquiry: &Inquiry,
     answers: &Answers,
     settings: &Settings,
     shown: usize,
@@ -194,7 +199,9 @@ fn judge(
         (0..answers.list.len()).filter(|&index| status(index) != Status::Holds).collect();
     failing.sort_by_key(|&index| std::cmp::Reverse(status(index)));
     let chosen = if check.keys.is_empty() { &[0] } else { &failing[..failing.len().min(shown)] };
+    let stands_alone = !failing.is_empty() && inquiry.stands_alone(answers.execution, &question.predicates());
     let finding = |&index: &usize| Finding {
+        stands_alone,
         status: status(index),
         answer: match status(index) {
             Status::Holds => answers.list[index].clone(),

@@ -7,7 +7,7 @@ use arcstr::ArcStr;
 
 use super::{Nested, Trace, Types, Value, Write};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Catalog(BTreeMap<ArcStr, BTreeMap<ArcStr, Types>>);
 
 impl Catalog {
@@ -37,7 +37,7 @@ impl Catalog {
         *self.0.entry(process.clone()).or_default().entry(variable.into()).or_default() |= types;
     }
 
-    pub fn merge(mut self, other: Self) -> Self {
+    pub fn merge(mut self, other: &Self) -> Self {
         for (process, variables) in &other.0 {
             variables.iter().for_each(|(variable, &types)| self.add(process, variable, types));
         }

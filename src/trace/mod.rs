@@ -96,9 +96,13 @@ pub struct FailedAssertion {
 #[derive(Clone, Debug, Default)]
 pub struct Provenance {
     /// Its own argument, under `--each`.
-    pub path: Option<String>,
+    pub path: Option<std::path::PathBuf>,
     /// Its number for `--execution`, if its log holds several.
     pub number: Option<usize>,
+    /// Its number for `--only-run`.
+    pub position: usize,
+    /// It lacks a process, variable or type that the others have, or `--execution` would take its number for a label.
+    pub needs_others: bool,
 }
 
 #[derive(Clone, Debug)]

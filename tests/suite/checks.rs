@@ -203,3 +203,83 @@ fn a_forbidden_pair_has_the_modality_of_its_interpretation() {
         );
     }
 }
+
+#[test]
+fn every_command_that_is_printed_repeats_its_failure_alone() {
+    let good = "a {\"a\":1} done ok=true k=1\nb {\"b\":1} done ok=true k=1\n";
+    let odd_key =
+        json!({"process": "a", "clock": {"a": 1}, "ok": false, "k": "it's\n##[x\u{1b}\\n"}).to_string();
+    let text = spec(
+        "logs = ['runs/*']\neach = true",
+        &[
+            "finally = 'b.seen(/done/)'",
+            "finally = 'a.ok'",
+            "finally = 'a.ok || a.k != t'\nfor = { t = 'k' }",
+        ],
+    );
+    let folder = Folder::with(&[
+        ("spec.toml", &text.replace("check 1", "-check 1")),
+        ("runs/good", good),
+        ("runs/no match", &good.replace("done", "stuck")),
+        ("runs/no b", &odd_key),
+        ("-bad", &good.replace("true", "false")),
+        ("a.ok", good),
+        ("many", &format!("=== 2 ===\n{good}=== 1 ===\n{}", good.replace("true", "false"))),
+    ]);
+    let path = format!(
+        "{}:/usr/bin:/bin",
+        std::path::Path::new(crate::support::PROGRAM).parent().unwrap().display()
+    );
+    for (arguments, count) in [
+        (&["check", "spec.toml"][..], 4),
+        (
+            &[
+                "check",
+                "spec.toml",
+                "--check=-check 1",
+                "--check",
+                "check 2",
+                "--junit=out.xml",
+                "--",
+                "-bad",
+                "a.ok",
+            ],
+            2,
+        ),
+        (&["finally", "--each", "--", "a.ok", "a.ok", "-bad"], 2),
+        (&["finally", "a.ok", "many"], 2),
+        (&["match", "-i", "A=a.k == t", "--for", "t=k", "--each", "a.ok", "runs/no b"], 2),
+    ] {
+        let printed = folder.run(arguments).stdout;
+        let commands: Vec<_> =
+            printed.lines().filter_map(|line| line.trim_start().strip_prefix("Alone: cutline")).collect();
+        assert_eq!(commands.len(), count, "{printed}");
+        let mut verdicts = Vec::new();
+        for command in commands {
+            let mut shell = std::process::Command::new("sh");
+            let alone = shell
+                .args(["-c", &format!("cutline --json{command}")])
+                .current_dir(folder.path())
+                .env("PATH", &path)
+                .output()
+                .unwrap();
+            let answer: Json =
+                serde_json::from_slice(&alone.stdout).unwrap_or_else(|_| panic!("{command}: {alone:?}"));
+            assert!(answer["checks"].as_array().is_none_or(|checks| checks.len() == 1), "{command}");
+            verdicts.push(answer["verdict"].as_bool().unwrap_or_else(|| panic!("{command}: {alone:?}")));
+        }
+        let expected = match arguments[0] {
+            "finally" => vec![true, false],
+            command => vec![command == "match"; count],
+        };
+        assert_eq!(verdicts, expected, "{printed}");
+    }
+    assert!(
+        !crate::support::finish(
+            crate::support::command(folder.path(), &["finally", "a.ok", "-"]),
+            folder.read("many")
+        )
+        .stdout
+        .contains("Alone")
+    );
+}

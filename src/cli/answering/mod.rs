@@ -7,7 +7,7 @@ use clap::Args;
 use serde_json::json;
 
 use self::printer::Printer;
-pub use self::replay::replay;
+pub use self::replay::Replay;
 use crate::cli::console::Console;
 use crate::cli::flags::{BudgetFlags, KeyFlags, Logs, PictureFlags};
 use crate::cli::outputs::Content;

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::{Asking, Wishes, replay, report_unreadable};
+use super::{Asking, Replay, Wishes, report_unreadable};
 use crate::cli::console::Console;
 use crate::input::Run;
 use crate::query::{Answer, Answers, Inquiry, Outcome, Question, Settings, Status};
@@ -125,13 +125,17 @@ impl Printer<'_> {
                     let mut details = Page::default();
                     self.details(&mut details, answers, &answer, width.saturating_sub(2));
                     if total > 1 && has_verdicts {
-                        details.line(replay(
-                            &self.asking.logs.paths,
-                            answers.trace,
-                            &self.inquiry.key_names,
-                            &answer.keys,
-                            &[],
-                        ));
+                        let replay = Replay {
+                            logs: &self.asking.logs.paths,
+                            trace: answers.trace,
+                            stands_alone: self
+                                .inquiry
+                                .stands_alone(answers.execution, &self.question.predicates()),
+                            check: None,
+                            key_names: &self.inquiry.key_names,
+                            keys: &answer.keys,
+                        };
+                        replay.line().into_iter().for_each(|line| details.line(line));
                     }
                     page.paragraph(format!("{}: {}", paint(STRONG, name), verdict::brief(&answer)));
                     page.append(&details, 2);

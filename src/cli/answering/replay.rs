@@ -1,36 +1,103 @@
 //! The command that repeats one answer alone.
 
-use std::path::PathBuf;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 
+use clap::CommandFactory;
+use clap::parser::ValueSource;
+
+use crate::cli::Arguments;
 use crate::predicate::Key;
-use crate::render::page::{FAINT, paint, plain};
+use crate::render::page::{FAINT, paint};
 use crate::trace::Trace;
-use crate::words::shell_words;
+use crate::words::shell_word;
 
-/// The command line, narrowed to one execution and key. `logs` are the arguments that named logs.
-pub fn replay(logs: &[PathBuf], trace: &Trace, key_names: &[String], keys: &[Key], more: &[&str]) -> String {
-    let given = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
-    let (mut words, mut is_dropped): (Vec<String>, bool) = (vec!["cutline".to_owned()], false);
-    for word in given {
-        let is_other_run = trace.provenance.path.is_some() && logs.iter().any(|log| *log == *word);
-        let is_report = ["--junit", "--html", "--github"].iter().any(|flag| word.starts_with(flag));
-        if !std::mem::replace(&mut is_dropped, word == "--junit" || word == "--html")
-            && !is_other_run
-            && !is_report
-        {
-            words.push(word);
+/// The arguments that the narrower command leaves out, or gives anew.
+const LEFT_OUT: [&str; 6] = ["junit", "html", "github", "names", "only", "only_run"];
+
+pub struct Replay<'a> {
+    /// The arguments that named logs.
+    pub logs: &'a [PathBuf],
+    pub trace: &'a Trace,
+    /// Whether the execution gets the same answer without the others, over which typos are judged too.
+    pub stands_alone: bool,
+    pub check: Option<&'a str>,
+    pub key_names: &'a [String],
+    pub keys: &'a [Key],
+}
+
+#[derive(Default)]
+struct Words {
+    operands: Vec<OsString>,
+    flags: Vec<OsString>,
+}
+
+impl Words {
+    fn flag(&mut self, name: &str, value: impl Into<OsString>) {
+        let value = value.into();
+        if value.as_encoded_bytes().starts_with(b"-") {
+            self.flags.push([format!("{name}=").into(), value].into_iter().collect());
+        } else {
+            self.flags.extend([name.into(), value]);
         }
     }
-    words.extend(trace.provenance.path.clone());
-    words.extend(
-        trace.provenance.number.into_iter().flat_map(|number| ["--execution".to_owned(), number.to_string()]),
-    );
-    words.extend(more.iter().map(|&word| word.to_owned()));
-    words.extend(
-        key_names
-            .iter()
-            .zip(keys)
-            .flat_map(|(name, key)| ["--only".to_owned(), format!("{name}={}", key.spelling)]),
-    );
-    format!("{} {}", paint(FAINT, "Alone:"), plain(shell_words(words)))
+}
+
+impl Replay<'_> {
+    /// `None` if a log came from a pipe, and cannot be read again.
+    pub fn line(&self) -> Option<String> {
+        let can_be_read_again = |log: &PathBuf| {
+            log != "-" && !log.starts_with("/dev/stdin") && (log.is_file() || log.is_dir() || !log.exists())
+        };
+        self.logs.iter().all(can_be_read_again).then_some(())?;
+        let provenance = &self.trace.provenance;
+        let own_log = provenance.path.as_deref().filter(|_| self.stands_alone);
+        let (command, mut words) = given(own_log)?;
+        match provenance.number {
+            Some(number) if self.stands_alone => words.flag("--execution", number.to_string()),
+            _ if !self.stands_alone => words.flag("--only-run", provenance.position.to_string()),
+            _ => {}
+        }
+        self.check.into_iter().for_each(|check| words.flag("--check", check));
+        for (name, key) in self.key_names.iter().zip(self.keys) {
+            words.flag("--only", format!("{name}={}", key.spelling));
+        }
+        let Words { operands, flags } = words;
+        let all = match operands.iter().any(|operand| operand.as_encoded_bytes().starts_with(b"-")) {
+            true => [flags, vec!["--".into()], operands].concat(),
+            false => [operands, flags].concat(),
+        };
+        let quoted: Vec<_> = all.iter().map(|word| shell_word(word.as_encoded_bytes())).collect();
+        Some(format!("{} cutline {command} {}", paint(FAINT, "Alone:"), quoted.join(" ")))
+    }
+}
+
+/// This process's command and arguments, as they were parsed. `own_log` takes the place of its logs.
+fn given(own_log: Option<&Path>) -> Option<(String, Words)> {
+    let mut root = Arguments::command();
+    root.build();
+    let all = root.clone().try_get_matches().ok()?;
+    let ((name, matches), mut words) = (all.subcommand()?, Words::default());
+    for argument in root.find_subcommand(name)?.get_arguments() {
+        let id = argument.get_id().as_str();
+        if let Some(log) = own_log.filter(|_| id == "paths" || id == "logs") {
+            words.operands.push(log.into());
+        } else if id != "help"
+            && matches.value_source(id) == Some(ValueSource::CommandLine)
+            && !LEFT_OUT.contains(&id)
+        {
+            let flag = argument
+                .get_long()
+                .map(|long| format!("--{long}"))
+                .or(argument.get_short().map(|short| format!("-{short}")));
+            for value in matches.get_raw(id)? {
+                match &flag {
+                    None => words.operands.push(value.into()),
+                    Some(flag) if argument.get_action().takes_values() => words.flag(flag, value),
+                    Some(flag) => words.flags.push(flag.into()),
+                }
+            }
+        }
+    }
+    Some((name.to_owned(), words))
 }

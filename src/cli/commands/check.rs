@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use crate::cli::answering::{OutputFlags, replay};
+use crate::cli::answering::{OutputFlags, Replay};
 use crate::cli::console::Console;
 use crate::cli::flags::{self, BudgetFlags, InputFlags, PictureFlags};
 use crate::cli::outputs::{Content, Inputs};
@@ -146,13 +146,15 @@ impl Check {
                 );
                 let (checked, keys) = (failure.checked, &failure.finding.answer.keys);
                 if run.executions.len() > 1 || !keys.is_empty() {
-                    page.paragraph(replay(
-                        &self.logs,
-                        failure.trace,
-                        &checked.key_names,
+                    let replay = Replay {
+                        logs: &self.logs,
+                        trace: failure.trace,
+                        stands_alone: failure.finding.stands_alone,
+                        check: Some(&checked.check.name),
+                        key_names: &checked.key_names,
                         keys,
-                        &["--check", &checked.check.name],
-                    ));
+                    };
+                    replay.line().into_iter().for_each(|line| page.paragraph(line));
                 }
             };
             console.page(&results.text(self.output.show, more));

@@ -32,6 +32,9 @@ pub struct InputFlags {
     /// Pick one of a log's executions, by label or by number from 1
     #[arg(long, value_name = "WHICH")]
     execution: Option<String>,
+    /// Answer for the Nth execution only, but judge typos and ranges over them all
+    #[arg(long, value_name = "N")]
+    only_run: Option<usize>,
     /// Give a variable a starting value, where the log gives none
     #[arg(long, value_name = "NAME=VALUE")]
     init: Vec<Initial>,
@@ -59,6 +62,7 @@ impl InputFlags {
         options.regex = self.regex.clone().or(options.regex);
         options.delimiter = self.delimiter.clone().or(options.delimiter);
         options.execution = self.execution.clone().or(options.execution);
+        options.only_run = self.only_run;
         options.fields.0.extend(self.field.iter().cloned());
         options.initials.extend(self.init.iter().cloned());
         options.each |= self.each;

@@ -47,8 +47,8 @@ impl Watch {
         let (predicate, options) =
             (self.asking.keys.parse(&self.predicate, Grammar::Predicate)?, self.asking.logs.options());
         anyhow::ensure!(
-            !options.each && options.execution.is_none(),
-            "`watch` follows one execution, so --each and --execution do not apply"
+            !options.each && options.execution.is_none() && options.only_run.is_none(),
+            "`watch` follows one execution, so --each, --execution and --only-run do not apply"
         );
         let sources = self
             .asking
