@@ -94,6 +94,9 @@ impl Detector<'_, '_> {
             Formula::Const(_) => Ok(Avoidable(Schedule::default())),
             rest if parts.len() > 1 && rest.conjuncts().is_some() => self.definitely(&rest, ending),
             rest => {
+                if let Some(schedule) = self.avoid_by_hurrying(&rest)? {
+                    return Ok(Avoidable(schedule));
+                }
                 let last_events: Vec<_> =
                     ending.stops().iter().map(|&process| process.at(order.last_rank(process))).collect();
                 let rest = if self.shared.is_some() { around_conjuncts(&rest, order) } else { rest };

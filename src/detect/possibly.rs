@@ -55,7 +55,7 @@ impl Detector<'_, '_> {
         if let Some(conjunctions) = distributed(part, self.budget)? {
             return self.possibly_any(conjunctions).map(settled);
         }
-        match self.possibly_with_shared(part)? {
+        match self.possibly_with_shared(part, Region::whole(self.order))? {
             Search::GaveUp => {}
             settled => return Ok(settled),
         }

@@ -8,10 +8,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Detector, Method};
+use super::{Detector, Method, Schedule};
 use crate::budget::{Budget, Halt};
 use crate::lattice::{Boxes, Reduction, Region, Search, Summary};
-use crate::predicate::{Column, Expr, Formula, Operator, Term};
+use crate::predicate::{Column, Expr, Formula, NEVER, Operator, Term};
 use crate::trace::{Cut, Order};
 
 /// With fewer changes than this in the shared terms, reducing them for each key is as cheap.
@@ -64,8 +64,29 @@ impl<'a> SharedTerms<'a> {
 }
 
 impl Detector<'_, '_> {
+    /// An observation that takes one process past the last state where its conjunct holds, if nothing on the way can
+    /// make `formula` hold.
+    pub(super) fn avoid_by_hurrying(&mut self, formula: &Formula) -> Result<Option<Schedule>, Halt> {
+        for conjunct in formula.parts(&Operator::All) {
+            let Expr::Leaf(term) = conjunct else { continue };
+            let is_own = self.shared.is_some_and(|shared| !shared.has(term));
+            let last = is_own.then(|| term.column.true_runs().last()).flatten();
+            if let Some(exit) = last.filter(|run| run.end != NEVER).map(|run| term.process.at(run.end)) {
+                let on_the_way = Region { low: self.order.bottom(), high: self.order.past(exit) };
+                if self.possibly_with_shared(formula, on_the_way)? == Search::Absent {
+                    return Ok(Some(Schedule::through(vec![exit])));
+                }
+            }
+        }
+        Ok(None)
+    }
+
     /// Gives up at once if there is nothing to gain.
-    pub(super) fn possibly_with_shared(&mut self, part: &Formula) -> Result<Search<Cut>, Halt> {
+    pub(super) fn possibly_with_shared(
+        &mut self,
+        part: &Formula,
+        whole: Region,
+    ) -> Result<Search<Cut>, Halt> {
         let Some(shared) = self.shared else { return Ok(Search::GaveUp) };
         let mut terms = part.distinct_terms();
         terms.retain(|term| shared.has(term));
@@ -76,7 +97,7 @@ impl Detector<'_, '_> {
         }
         let Prepared { reduction, summary } = &*shared.prepare(&terms, self.budget)?;
         let (order, cost) = (self.order, 16 * (part.size() + self.order.width()));
-        let (mut pending, mut allowed) = (vec![Region::whole(order)], self.budget.threshold(MOST_BOXES));
+        let (mut pending, mut allowed) = (vec![whole], self.budget.threshold(MOST_BOXES));
         self.work.used(Method::Boxes);
         while let Some(mut region) = pending.pop() {
             let Some(left) = allowed.checked_sub(1) else { return Ok(Search::GaveUp) };

@@ -42,9 +42,11 @@ fn each_key_gets_the_answer_that_it_would_get_alone() {
         let effort = [2, 12, 30, u64::MAX][rng.usize(..4)];
         let source = if rng.bool() { "t=id" } else { r"t=/ (\d+)/" };
         let keyed = template.replace("<T>", "${t}").replace('T', "t");
-        for (command, key) in
-            [(&["lattice", "--where"][..], "cuts"), (&["possibly"], "verdict"), (&["definitely"], "verdict")]
-        {
+        for (command, key) in [
+            (&["lattice", "--where"][..], "cuts"),
+            (&["possibly"], "verdict"),
+            (&["definitely", "--observation"], "verdict"),
+        ] {
             let by_hand = |id: &i32| {
                 let predicate = template.replace("<T>", "T").replace('T', &id.to_string());
                 (json!(id), ask(&log, &[command, &[&predicate]].concat()).json()[key].take())
