@@ -33,7 +33,7 @@ pub struct Composite {
 /// Positions among a lane's changes.
 type Bounds = Vec<RangeInclusive<usize>>;
 
-impl Detector<'_, '_> {
+impl Detector<'_> {
     /// `formula` must be inevitable, perhaps because of what happens around `hint`.
     pub fn composite(
         &mut self,
@@ -62,7 +62,7 @@ impl Detector<'_, '_> {
         let reduction = Reduction::new(self.order, &[&confined], &[], self.budget)?;
         let satisfying = satisfying_cuts(&reduction, self.budget)?;
         let subintervals = |cut: &Cut| {
-            let full = reduction.full_cut(cut);
+            let full = reduction.full_cut(self.order, cut);
             intervals(
                 &lanes,
                 &lanes.iter().map(|lane| lane.position(full[lane.process])).map(|at| at..=at).collect(),

@@ -47,7 +47,7 @@ impl Lane {
     }
 }
 
-impl Detector<'_, '_> {
+impl Detector<'_> {
     /// At most `most` decisive steps of `schedule`, which avoids `formula`. `None` if there is nothing to avoid.
     pub fn decisive_steps(&self, formula: &Formula, schedule: &Schedule, most: usize) -> Option<Vec<Swerve>> {
         let found = swerves(self.order, formula, schedule, most, self.budget);

@@ -52,7 +52,7 @@ pub enum Inevitability {
 
 use Inevitability::{Avoidable, Inevitable};
 
-impl Detector<'_, '_> {
+impl Detector<'_> {
     pub fn definitely(&mut self, formula: &Formula, ending: Ending) -> Result<Inevitability, Halt> {
         let order = self.order;
         if formula.holds_at(&order.bottom())? {

@@ -11,7 +11,7 @@ use crate::lattice::{Region, each_cut};
 use crate::predicate::Formula;
 use crate::trace::{Cut, ProcessId};
 
-impl Detector<'_, '_> {
+impl Detector<'_> {
     pub(super) fn possibly_by_enumeration(&mut self, formula: &Formula) -> Result<Option<Cut>, Halt> {
         self.work.used(Method::Enumerate);
         let (reduction, cost) = (self.reduce(&[formula], &[])?, formula.size());
@@ -19,7 +19,11 @@ impl Detector<'_, '_> {
             self.work.cuts_visited += 1;
             self.budget.spend(cost)?;
             let holds = reduction.evaluate(&reduction.exprs[0], cut)?.is_true();
-            Ok(if holds { ControlFlow::Break(reduction.full_cut(cut)) } else { ControlFlow::Continue(()) })
+            Ok(if holds {
+                ControlFlow::Break(reduction.full_cut(self.order, cut))
+            } else {
+                ControlFlow::Continue(())
+            })
         };
         each_cut(&reduction.order, &Region::whole(&reduction.order), self.budget, visit)
             .map(ControlFlow::break_value)

@@ -1,6 +1,6 @@
 //! Recognises sums of local integer terms, and comparisons of them with a bound.
 
-use crate::lattice::{Cell, Reduction};
+use crate::lattice::{Cell, Tabulation};
 use crate::predicate::{Comparison, Expr, Operator, Sign};
 use crate::trace::{ProcessId, Rank, Value};
 
@@ -27,18 +27,17 @@ pub fn is_set(weight: i128) -> bool {
 
 impl Linear {
     /// `None` unless `expr` is linear and can never overflow.
-    pub fn of(expr: &Expr<Cell>, reduction: &Reduction) -> Option<Self> {
-        let mut sum = Self::zero(reduction);
-        sum.add(expr, 1, reduction).map(|_| sum)
+    pub fn of(expr: &Expr<Cell>, tabulation: &Tabulation) -> Option<Self> {
+        let mut sum = Self::zero(tabulation);
+        sum.add(expr, 1, tabulation).map(|_| sum)
     }
 
-    fn zero(reduction: &Reduction) -> Self {
-        let states = |lane| vec![0; reduction.order.last_rank(lane) as usize + 1];
-        Self { weights: reduction.order.processes().map(states).collect(), constant: 0 }
+    fn zero(tabulation: &Tabulation) -> Self {
+        Self { weights: tabulation.ranks.iter().map(|ranks| vec![0; ranks.len()]).collect(), constant: 0 }
     }
 
     /// Adds `factor` times `expr`, and returns the greatest magnitude that the product can have.
-    fn add(&mut self, expr: &Expr<Cell>, factor: i128, reduction: &Reduction) -> Option<i128> {
+    fn add(&mut self, expr: &Expr<Cell>, factor: i128, tabulation: &Tabulation) -> Option<i128> {
         let magnitude = match expr {
             Expr::Const(Value::Int(value)) => {
                 self.constant += factor * i128::from(*value);
@@ -46,7 +45,8 @@ impl Linear {
             }
             Expr::Leaf(cell) => {
                 let mut magnitude = 0;
-                for (weight, value) in self.weights[cell.lane].iter_mut().zip(&reduction.tables[cell.table]) {
+                for (weight, value) in self.weights[cell.lane].iter_mut().zip(&tabulation.tables[cell.table])
+                {
                     match *value {
                         Value::Int(whole) if is_set(*weight) => {
                             let scaled = i64::try_from(factor * i128::from(whole)).ok()?;
@@ -60,20 +60,20 @@ impl Linear {
                 magnitude
             }
             Expr::Apply(Operator::Negate | Operator::Opposite, operands) => {
-                self.add(&operands[0], -factor, reduction)?
+                self.add(&operands[0], -factor, tabulation)?
             }
             Expr::Apply(Operator::Arithmetic(signs), operands) => match (&signs[..], &operands[..]) {
                 (
                     [Sign::Times],
                     [Expr::Const(Value::Int(by)), term] | [term, Expr::Const(Value::Int(by))],
                 ) if *by != 0 => {
-                    self.add(term, i64::try_from(factor * i128::from(*by)).ok()?.into(), reduction)?
+                    self.add(term, i64::try_from(factor * i128::from(*by)).ok()?.into(), tabulation)?
                 }
                 _ => [Sign::Plus].iter().chain(&signs[..]).zip(operands).try_fold(
                     0,
                     |total, (sign, term)| match sign {
-                        Sign::Plus => Some(total + self.add(term, factor, reduction)?),
-                        Sign::Minus => Some(total + self.add(term, -factor, reduction)?),
+                        Sign::Plus => Some(total + self.add(term, factor, tabulation)?),
+                        Sign::Minus => Some(total + self.add(term, -factor, tabulation)?),
                         _ => None,
                     },
                 )?,
@@ -122,19 +122,19 @@ impl Linear {
 
 impl Constraint {
     /// Recognises local conjuncts, with one comparison of linear sides at most.
-    pub fn of(expr: &Expr<Cell>, reduction: &Reduction) -> Option<Self> {
-        let (mut sum, mut found) = (Linear::zero(reduction), None);
+    pub fn of(expr: &Expr<Cell>, tabulation: &Tabulation) -> Option<Self> {
+        let (mut sum, mut found) = (Linear::zero(tabulation), None);
         for part in expr.parts(&Operator::All) {
             match part {
-                Expr::Leaf(cell) => sum.exclude(cell.lane, &reduction.tables[cell.table]),
+                Expr::Leaf(cell) => sum.exclude(cell.lane, &tabulation.tables[cell.table]),
                 Expr::Apply(Operator::Compare(comparison), sides)
                     if found.is_none()
                         && *comparison != Comparison::NotEqual
-                        && !compares_others(sides, reduction) =>
+                        && !compares_others(sides, tabulation) =>
                 {
                     let factor = if comparison.wants_greater() { 1 } else { -1 };
                     let mut is_strict = matches!(comparison, Comparison::Less | Comparison::Greater);
-                    sum.add(&sides[0], factor, reduction)?;
+                    sum.add(&sides[0], factor, tabulation)?;
                     match &sides[1] {
                         // Against whole numbers, a bound of 2.5 is a strict bound of 2 from below, or of 3 from above.
                         Expr::Const(Value::Float(bound))
@@ -143,7 +143,7 @@ impl Constraint {
                             is_strict |= bound.fract() != 0.0;
                             sum.constant -= (factor as f64 * bound).floor() as i128;
                         }
-                        bound => _ = sum.add(bound, -factor, reduction)?,
+                        bound => _ = sum.add(bound, -factor, tabulation)?,
                     }
                     sum.constant -= i128::from(is_strict);
                     found = Some(*comparison);
@@ -157,9 +157,9 @@ impl Constraint {
 
 /// Whether both sides can be something other than a number. Arithmetic makes such a value unset, and so does ordering
 /// it against a number, but two strings or two booleans do compare.
-fn compares_others(sides: &[Expr<Cell>], reduction: &Reduction) -> bool {
+fn compares_others(sides: &[Expr<Cell>], tabulation: &Tabulation) -> bool {
     let is_other = |value: &Value| value.is_set() && !value.is_number();
     sides
         .iter()
-        .all(|side| matches!(side, Expr::Leaf(cell) if reduction.tables[cell.table].iter().any(is_other)))
+        .all(|side| matches!(side, Expr::Leaf(cell) if tabulation.tables[cell.table].iter().any(is_other)))
 }

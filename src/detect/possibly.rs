@@ -14,7 +14,7 @@ const MOST_DISTRIBUTED: u64 = 64;
 /// boxes, and one more for each few events, before any gets more.
 const FIRST_BOXES: u64 = 10_000;
 
-impl Detector<'_, '_> {
+impl Detector<'_> {
     /// A cut where `formula` holds.
     pub fn possibly(&mut self, formula: &Formula) -> Result<Option<Cut>, Halt> {
         let parts = match self.forced {
@@ -113,7 +113,7 @@ impl Detector<'_, '_> {
             boxes.find(&reduction.order, Region::whole(&reduction.order), true, allowed, self.budget);
         self.work.boxes += boxes.examined;
         Ok(match search? {
-            Search::Found(cut) => Search::Found(reduction.full_cut(&cut)),
+            Search::Found(cut) => Search::Found(reduction.full_cut(self.order, &cut)),
             other => other,
         })
     }
@@ -140,7 +140,7 @@ impl Detector<'_, '_> {
                 _ => return Ok(Search::GaveUp),
             };
         }
-        let (value, full) = (sum.at(&cut), reduction.full_cut(&cut));
+        let (value, full) = (sum.at(&cut), reduction.full_cut(self.order, &cut));
         if value == 0 || value > 0 && !exact {
             return Ok(Search::Found(full));
         }

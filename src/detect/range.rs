@@ -18,7 +18,7 @@ pub struct Extreme {
     pub cut: Cut,
 }
 
-impl Detector<'_, '_> {
+impl Detector<'_> {
     /// `None` if the number is unset in every cut.
     pub fn least(&mut self, number: &Formula) -> Result<Option<Extreme>, Halt> {
         let cut = self.greatest(&number.clone().under(Operator::Opposite))?.map(|extreme| extreme.cut);
@@ -34,7 +34,10 @@ impl Detector<'_, '_> {
         let (mut best, mut best_cut) = (Value::Unset, None);
         for alternative in &alternatives {
             let reduction = self.reduce(&[alternative], &[])?;
-            best_cut = self.improve(&reduction, &mut best)?.map(|cut| reduction.full_cut(&cut)).or(best_cut);
+            best_cut = self
+                .improve(&reduction, &mut best)?
+                .map(|cut| reduction.full_cut(self.order, &cut))
+                .or(best_cut);
             self.work.parts_settled += 1;
         }
         best_cut.map(|cut| Ok(Extreme { value: number.value_at(&cut)?, cut })).transpose()

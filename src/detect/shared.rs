@@ -20,23 +20,21 @@ const LEAST_CHANGES: u64 = 256;
 const MOST_BOXES: u64 = 2000;
 
 /// A reduction whose expressions are single terms.
-struct Prepared<'a> {
-    reduction: Reduction<'a>,
+struct Prepared {
+    reduction: Reduction,
     summary: Arc<Summary>,
 }
 
-pub struct SharedTerms<'a> {
-    order: &'a Order,
+pub struct SharedTerms {
     /// The identities of the columns that are the same for every key.
     identities: HashSet<usize>,
     /// By the sorted identities of its terms.
-    prepared: Mutex<HashMap<Vec<usize>, Arc<Prepared<'a>>>>,
+    prepared: Mutex<HashMap<Vec<usize>, Arc<Prepared>>>,
 }
 
-impl<'a> SharedTerms<'a> {
-    pub fn new<'b>(order: &'a Order, columns: impl Iterator<Item = &'b Arc<Column>>) -> Self {
+impl SharedTerms {
+    pub fn new<'b>(columns: impl Iterator<Item = &'b Arc<Column>>) -> Self {
         Self {
-            order,
             identities: columns.map(|column| Arc::as_ptr(column).addr()).collect(),
             prepared: Mutex::default(),
         }
@@ -46,14 +44,14 @@ impl<'a> SharedTerms<'a> {
         self.identities.contains(&term.identity())
     }
 
-    fn prepare(&self, terms: &[&Term], budget: &Budget) -> Result<Arc<Prepared<'a>>, Halt> {
+    fn prepare(&self, order: &Order, terms: &[&Term], budget: &Budget) -> Result<Arc<Prepared>, Halt> {
         let identities: Vec<_> = terms.iter().map(|term| term.identity()).collect();
         let mut prepared = self.prepared.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(known) = prepared.get(&identities) {
             return Ok(known.clone());
         }
         let leaves: Vec<_> = terms.iter().map(|&term| Formula::Leaf(term.clone())).collect();
-        let reduction = Reduction::new(self.order, &leaves.iter().collect::<Vec<_>>(), &[], budget)?;
+        let reduction = Reduction::new(order, &leaves.iter().collect::<Vec<_>>(), &[], budget)?;
         let fresh = Arc::new(Prepared { summary: Arc::new(Summary::of(&reduction)), reduction });
         // Keys that each read other processes could otherwise fill the memory.
         if fresh.reduction.bytes() * (prepared.len() + 1) <= budget.memory() / 4 {
@@ -63,7 +61,7 @@ impl<'a> SharedTerms<'a> {
     }
 }
 
-impl Detector<'_, '_> {
+impl Detector<'_> {
     /// An observation that takes one process past the last state where its conjunct holds, if nothing on the way can
     /// make `formula` hold.
     pub(super) fn avoid_by_hurrying(&mut self, formula: &Formula) -> Result<Option<Schedule>, Halt> {
@@ -95,7 +93,7 @@ impl Detector<'_, '_> {
         {
             return Ok(Search::GaveUp);
         }
-        let Prepared { reduction, summary } = &*shared.prepare(&terms, self.budget)?;
+        let Prepared { reduction, summary } = &*shared.prepare(self.order, &terms, self.budget)?;
         let (order, cost) = (self.order, 16 * (part.size() + self.order.width()));
         let (mut pending, mut allowed) = (vec![whole], self.budget.threshold(MOST_BOXES));
         self.work.used(Method::Boxes);
@@ -131,7 +129,7 @@ impl Detector<'_, '_> {
             allowed = allowed.saturating_sub(boxes.examined);
             match search? {
                 Search::Found(cut) => {
-                    region.low.join(&reduction.full_cut(&cut));
+                    region.low.join(&reduction.full_cut(self.order, &cut));
                     return Ok(Search::Found(region.low));
                 }
                 Search::GaveUp => return Ok(Search::GaveUp),

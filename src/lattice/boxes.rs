@@ -58,7 +58,7 @@ struct Open {
 }
 
 pub struct Boxes<'a> {
-    reduction: &'a Reduction<'a>,
+    reduction: &'a Reduction,
     expr: &'a Expr<Cell>,
     cost: usize,
     summary: Arc<Summary>,
@@ -128,11 +128,11 @@ impl Surveyor<Cell> for Survey<'_> {
 }
 
 impl<'a> Boxes<'a> {
-    pub fn new(reduction: &'a Reduction<'a>, expr: &'a Expr<Cell>) -> Self {
+    pub fn new(reduction: &'a Reduction, expr: &'a Expr<Cell>) -> Self {
         Self::with_summary(reduction, expr, Arc::new(Summary::of(reduction)))
     }
 
-    pub fn with_summary(reduction: &'a Reduction<'a>, expr: &'a Expr<Cell>, summary: Arc<Summary>) -> Self {
+    pub fn with_summary(reduction: &'a Reduction, expr: &'a Expr<Cell>, summary: Arc<Summary>) -> Self {
         let cost = STEPS_PER_NODE * (expr.size() + reduction.order.width());
         Self { reduction, expr, cost, summary, open: Vec::new(), examined: 0 }
     }

@@ -203,7 +203,7 @@ pub fn count_where(order: &Order, formula: &Formula, budget: &Budget) -> Result<
         (Reduction::new(order, &[formula], &[], budget)?, Ceilings::new(order, budget)?);
     let (mut counter, mut total) = (Counter::new(order, &ceilings, budget), Tally::ZERO);
     let add = |region| {
-        total += &counter.region(&reduction.full_region(&region))?;
+        total += &counter.region(&reduction.full_region(order, &region))?;
         Ok(ControlFlow::<()>::Continue(()))
     };
     let whole = Region::whole(&reduction.order);

@@ -47,7 +47,7 @@ pub fn each_cut_where<T>(
     mut visit: impl FnMut(&Cut) -> Result<ControlFlow<T>, Halt>,
 ) -> Result<ControlFlow<T>, Halt> {
     let reduction = Reduction::new(order, &[formula], &[], budget)?;
-    let each_of = |region| each_cut(order, &reduction.full_region(&region), budget, &mut visit);
+    let each_of = |region| each_cut(order, &reduction.full_region(order, &region), budget, &mut visit);
     let (mut boxes, whole) = (Boxes::new(&reduction, &reduction.exprs[0]), Region::whole(&reduction.order));
     Ok(match boxes.partition(&reduction.order, whole, true, u64::MAX, budget, each_of)? {
         Search::Found(found) => ControlFlow::Break(found),

@@ -12,15 +12,15 @@ use crate::trace::{Cut, ProcessId};
 /// Decisive steps given for an avoiding observation.
 const MOST_SWERVES: usize = 6;
 
-pub struct Asker<'a, 'b, 'log> {
+pub struct Asker<'a, 'b> {
     pub case: &'a Case<'a>,
-    pub detector: &'a mut Detector<'b, 'log>,
+    pub detector: &'a mut Detector<'b>,
     pub detail: Detail,
     /// Whether an observation is printed whole, even if no other evidence is.
     pub shows_observation: bool,
 }
 
-impl Asker<'_, '_, '_> {
+impl Asker<'_, '_> {
     pub fn decide(&mut self, question: &Question, bound: &Bound) -> Result<Outcome, Halt> {
         let (case, order) = (self.case, &self.case.trace.order);
         Ok(match (question, bound) {

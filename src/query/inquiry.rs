@@ -228,7 +228,7 @@ impl<'a> Inquiry<'a> {
                 false => Store::Indexed(KeyIndex::new(&machines, trace, &self.tables[execution], allowance)?),
             };
             let shared = match &store {
-                Store::Indexed(index) => Some(SharedTerms::new(&trace.order, index.shared_columns())),
+                Store::Indexed(index) => Some(SharedTerms::new(index.shared_columns())),
                 Store::Plain(_) => None,
             };
             Ok(Cases {
@@ -253,7 +253,7 @@ enum Store<'a> {
 pub struct Cases<'a, Bound> {
     pub trace: &'a Trace,
     pub account: &'a Account,
-    pub shared: Option<SharedTerms<'a>>,
+    pub shared: Option<SharedTerms>,
     pub bound: Bound,
     pub combinations: Vec<&'a [Key]>,
     pub machines: Vec<Machine>,

@@ -46,7 +46,7 @@ pub fn harmless_steps(reduction: &Reduction, boxes: &mut Boxes) -> Vec<Vec<bool>
 }
 
 struct Analysis<'a, 'b> {
-    reduction: &'a Reduction<'a>,
+    reduction: &'a Reduction,
     boxes: &'a mut Boxes<'b>,
     whole: Region,
     steps: Vec<Vec<bool>>,

@@ -12,7 +12,7 @@ use crate::trace::{Cut, Order, ProcessId, Rank};
 const SMALL_REGION: u64 = 2000;
 
 pub struct Terrain<'a> {
-    pub reduction: &'a Reduction<'a>,
+    pub reduction: &'a Reduction,
     /// Happens-before, with the orderings that every avoiding observation is known to have.
     pub order: Order,
     pub boxes: Boxes<'a>,
@@ -34,7 +34,7 @@ pub struct Terrain<'a> {
 
 impl<'a> Terrain<'a> {
     pub fn new(
-        reduction: &'a Reduction<'a>,
+        reduction: &'a Reduction,
         stops: &[ProcessId],
         budget: &'a Budget<'a>,
         work: &'a mut Work,
