@@ -37,6 +37,11 @@ pub enum Halt {
     Unsuited,
     /// A search returned evidence that plain evaluation refutes.
     Unsound,
+    /// The question needs the clocks of so many processes, and they would take this much.
+    TooWide {
+        processes: usize,
+        bytes: usize,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]

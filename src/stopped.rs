@@ -34,7 +34,10 @@ impl From<Halt> for Problem {
                 "the evidence that was found does not check out, so there is no verdict",
             )
             .help("this is a fault in cutline; please report it with the log, and try --method enumerate"),
-            Halt::Spent(_) => Self::new("the budget ran out").help("raise --timeout or --max-memory"),
+            Halt::TooWide { processes, bytes } => Self::new(format!(
+"this needs the vector clocks of {}, which would take {} GiB", crate::words::counted(processes, "process"), bytes >> 30))
+.help("ask about fewer processes, by name or with `p in /regex/`; `possibly`, `range` and `finally` need no clocks for a conjunction, a count or a sum"),
+Halt::Spent(_) => Self::new("the budget ran out").help("raise --timeout or --max-memory"),
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::budget::Halt;
 use crate::interval::Interval;
 use crate::lattice::Search;
 use crate::predicate::{Column, Formula, Operator, Term};
-use crate::trace::{EventId, ProcessId, Value};
+use crate::trace::{EventId, ProcessId, Projection, Value};
 
 /// Where an observation may end.
 #[derive(Clone, Copy, Debug)]
@@ -42,6 +42,20 @@ pub enum Proof {
     Blocked(EventId),
     /// Every way forward from the initial cut was followed.
     Exhausted,
+}
+
+impl Proof {
+    /// From the lanes of a projection to the execution's processes.
+    pub fn lifted(self, clocks: &Projection) -> Self {
+        match self {
+            Self::Overlap(spans) => {
+                Self::Overlap(spans.into_iter().map(|span| span.lifted(clocks)).collect())
+            }
+            Self::Passage(state) => Self::Passage(clocks.lift(state)),
+            Self::Blocked(state) => Self::Blocked(clocks.lift(state)),
+            Self::Initially | Self::Finally | Self::Exhausted => self,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

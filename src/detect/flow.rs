@@ -7,10 +7,11 @@
 //! General flow algorithms are slow on these long chains. Here each surplus, in causal order, goes to the nearest
 //! deficit. If it reaches none, everything that it can reach is in the heaviest cut, and is never searched again.
 
+use super::causes::Causes;
 use super::linear::Linear;
 use crate::budget::{Budget, Halt};
 use crate::lattice::Region;
-use crate::trace::{Cut, EventId, Order, Senders};
+use crate::trace::{Cut, EventId, Senders};
 
 const NONE: u32 = u32::MAX;
 const RETIRED: u32 = u32::MAX;
@@ -41,15 +42,20 @@ struct Network {
 }
 
 /// A cut of `region` where `sum` is greatest.
-pub fn heaviest_cut(order: &Order, region: &Region, sum: &Linear, budget: &Budget) -> Result<Cut, Halt> {
-    let mut first_node = Vec::with_capacity(order.width());
+pub fn heaviest_cut(
+    order: &impl Causes,
+    region: &Region,
+    sum: &Linear,
+    budget: &Budget,
+) -> Result<Cut, Halt> {
+    let mut first_node = Vec::new();
     let mut events = Vec::new();
-    for process in order.processes() {
+    for process in order.lanes().processes() {
         first_node.push(events.len() as u32);
         events.extend((region.low[process] + 1..=region.high[process]).map(|rank| process.at(rank)));
     }
     budget.hold(events.len() * (size_of::<Node>() + 2 * size_of::<Edge>()))?;
-    budget.spend(events.len() * (8 + order.width()))?;
+
     let node = |event: EventId| first_node[event.process] + (event.rank - region.low[event.process] - 1);
     let blank =
         |balance| Node { balance, first_to_cause: 0, first_from_effect: NONE, search: 0, reached_by: NONE };
@@ -62,19 +68,23 @@ pub fn heaviest_cut(order: &Order, region: &Region, sum: &Linear, budget: &Budge
         Network { nodes, edges: Vec::with_capacity(2 * events.len()), searches: 0, queue: Vec::new() };
     let mut senders = Senders::default();
     for (effect, &event) in events.iter().enumerate() {
-        let causes =
-            order.find_senders(event, &mut senders).iter().copied().chain([event.process.at(event.rank - 1)]);
-        for cause in causes.filter(|&cause| !region.low.includes(cause)).map(node) {
-            let sibling = std::mem::replace(
-                &mut network.nodes[cause as usize].first_from_effect,
-                network.edges.len() as u32,
-            );
-            network.edges.push(Edge { effect: effect as u32, cause, flow: 0, sibling });
-        }
+        budget.spend(order.cost())?;
+        let mut link = |cause: EventId| {
+            if !region.low.includes(cause) {
+                let cause = node(cause);
+                let sibling = std::mem::replace(
+                    &mut network.nodes[cause as usize].first_from_effect,
+                    network.edges.len() as u32,
+                );
+                network.edges.push(Edge { effect: effect as u32, cause, flow: 0, sibling });
+            }
+        };
+        order.each_cause(event, &mut senders, &mut link);
+        link(event.process.at(event.rank - 1));
         network.nodes[effect + 1].first_to_cause = network.edges.len() as u32;
     }
     let mut sources: Vec<_> = events.iter().copied().filter(|event| change(event) > 0).collect();
-    sources.sort_by_cached_key(|&event| order.depth(event));
+    sources.sort_by_cached_key(|&event| order.level(event));
     for source in sources.into_iter().map(node) {
         while network.nodes[source as usize].balance > 0 && network.nodes[source as usize].search != RETIRED {
             network.route(source);
@@ -157,7 +167,7 @@ mod tests {
 
     use super::*;
     use crate::budget::Allowance;
-    use crate::trace::ProcessId;
+    use crate::trace::{Order, ProcessId};
 
     fn random_order(rng: &mut fastrand::Rng, width: usize, events: usize) -> Order {
         let mut clocks = vec![vec![0; width]; width];
@@ -173,11 +183,17 @@ mod tests {
 
     /// The weight of the heaviest closed set: all the gains, less a maximum flow from gains to losses.
     fn heaviest_by_dinic(order: &Order, sum: &Linear) -> i128 {
-        let events = order.graph(&order.whole());
-        let mut network: DiGraph<(), u64> = events.map(|_, _| (), |_, _| u64::from(u32::MAX));
-        network.reverse();
+        let (events, mut network): (Vec<_>, DiGraph<(), u64>) = (order.events().collect(), DiGraph::new());
+        events.iter().for_each(|_| _ = network.add_node(()));
+        for (effect, &event) in events.iter().enumerate() {
+            for cause in order.senders(event).into_iter().chain([event.process.at(event.rank - 1)]) {
+                if let Ok(cause) = events.binary_search(&cause) {
+                    network.add_edge(NodeIndex::new(effect), NodeIndex::new(cause), u32::MAX.into());
+                }
+            }
+        }
         let (source, sink, mut gains) = (network.add_node(()), network.add_node(()), 0);
-        for (index, event) in events.node_weights().enumerate() {
+        for (index, event) in events.iter().enumerate() {
             let (weights, node) = (&sum.weights[event.process], NodeIndex::new(index));
             let change = weights[event.rank as usize] - weights[event.rank as usize - 1];
             let (from, to) = if change > 0 { (source, node) } else { (node, sink) };

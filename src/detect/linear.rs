@@ -2,7 +2,7 @@
 
 use crate::lattice::{Cell, Tabulation};
 use crate::predicate::{Comparison, Expr, Operator, Sign};
-use crate::trace::{ProcessId, Rank, Value};
+use crate::trace::{Extent, ProcessId, Rank, Value};
 
 /// A weight below that of any cut where all is set. A million of them still add up within 128 bits.
 pub const UNSET: i128 = -(1 << 80);
@@ -103,6 +103,19 @@ impl Linear {
         let weights =
             self.weights.iter().map(|weights| weights.iter().map(|&weight| change(weight)).collect());
         Self { weights: weights.collect(), constant: -self.constant }
+    }
+
+    /// The same sum over all the states of `lanes`, and not only those that `tabulation` keeps.
+    pub fn spread(&self, tabulation: &Tabulation, lanes: &Extent) -> Self {
+        let mut weights: Vec<_> = lanes.top().iter().map(|&last| vec![0; last as usize + 1]).collect();
+        for ((&process, ranks), own) in tabulation.processes.iter().zip(&tabulation.ranks).zip(&self.weights)
+        {
+            let ends = ranks[1..].iter().copied().chain([lanes.last_rank(process) + 1]);
+            for ((&start, end), &weight) in ranks.iter().zip(ends).zip(own) {
+                weights[process][start as usize..end as usize].fill(weight);
+            }
+        }
+        Self { weights, constant: self.constant }
     }
 
     /// Whether each lane stays set once it is, and then moves by at most 1 at a time.

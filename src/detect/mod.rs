@@ -1,6 +1,7 @@
 //! Decides Possibly and Definitely. `possibly.rs` and `definitely.rs` plan; each algorithm has its own file.
 
 mod avoid;
+mod causes;
 mod composite;
 mod confine;
 mod conjunction;
@@ -11,14 +12,17 @@ mod extremes;
 mod flow;
 mod linear;
 mod near_miss;
+mod on_graph;
 mod possibly;
 mod range;
 mod shared;
+mod sums;
 
 pub use composite::Composite;
 pub use decisive::Swerve;
 pub use definitely::{Ending, Inevitability, Proof};
 pub use near_miss::{Obstacle, near_miss};
+pub use on_graph::GraphDetector;
 pub use range::Extreme;
 pub use shared::SharedTerms;
 

@@ -1,11 +1,12 @@
 //! The planner for Possibly. It distributes over `||`, so each disjunct gets the cheapest method that fits.
 
-use super::linear::{Constraint, Linear, is_set};
-use super::{Detector, Method, conjunction, extremes, flow};
+use super::linear::Constraint;
+use super::sums::{self, Satisfaction};
+use super::{Detector, Method, conjunction, extremes};
 use crate::budget::{Budget, Halt};
 use crate::lattice::{Boxes, Reduction, Region, Search};
 use crate::predicate::{Comparison, Formula, Operator};
-use crate::trace::{Cut, Order};
+use crate::trace::Cut;
 
 /// `(a || b) && (c || d)` is multiplied out if that gives no more conjunctions than this.
 const MOST_DISTRIBUTED: u64 = 64;
@@ -118,51 +119,16 @@ impl Detector<'_> {
         })
     }
 
-    pub(super) fn heaviest(&mut self, order: &Order, sum: &Linear) -> Result<Cut, Halt> {
-        self.work.used(Method::MinCut);
-        self.work.min_cuts += 1;
-        flow::heaviest_cut(order, &Region::whole(order), sum, self.budget)
+    fn satisfy(&mut self, reduction: &Reduction, constraint: &Constraint) -> Result<Search<Cut>, Halt> {
+        Ok(match sums::satisfy(&reduction.order, constraint, &mut self.work, self.budget)? {
+            Satisfaction::Found(cut) => Search::Found(reduction.full_cut(self.order, &cut)),
+            Satisfaction::Absent(closest) => {
+                self.closest = closest.map(|cut| reduction.full_cut(self.order, &cut));
+                Search::Absent
+            }
+            Satisfaction::GaveUp => Search::GaveUp,
+        })
     }
-
-    /// Gives up only on an equation whose sum can jump over its target.
-    fn satisfy(
-        &mut self,
-        reduction: &Reduction,
-        Constraint { sum, exact }: &Constraint,
-    ) -> Result<Search<Cut>, Halt> {
-        let order = &reduction.order;
-        let mut cut = self.heaviest(order, sum)?;
-        if *exact && sum.at(&cut) > 0 {
-            let lightest = self.heaviest(order, &sum.negated())?;
-            cut = match sum.at(&lightest) {
-                0.. => lightest,
-                _ if sum.has_unit_steps() => crossing(order, sum, lightest, cut),
-                _ => return Ok(Search::GaveUp),
-            };
-        }
-        let (value, full) = (sum.at(&cut), reduction.full_cut(self.order, &cut));
-        if value == 0 || value > 0 && !exact {
-            return Ok(Search::Found(full));
-        }
-        self.closest = is_set(value).then_some(full);
-        Ok(Search::Absent)
-    }
-}
-
-/// A cut where `sum` is 0, on the way from a cut where it is negative, or one where it is positive, to their join.
-fn crossing(order: &Order, sum: &Linear, negative: Cut, positive: Cut) -> Cut {
-    let mut join = negative.clone();
-    join.join(&positive);
-    let mut cut = if sum.at(&join) >= 0 { negative } else { positive };
-    let mut path = Vec::new();
-    let mut end = cut.clone();
-    order.processes().for_each(|lane| order.advance(&mut end, lane.at(join[lane]), |event| path.push(event)));
-    for event in path {
-        if sum.at(&cut) != 0 {
-            cut[event.process] = event.rank;
-        }
-    }
-    cut
 }
 
 /// The conjunctions that a small combination of local conditions multiplies out to.
@@ -187,7 +153,7 @@ fn distributed(part: &Formula, budget: &Budget) -> Result<Option<Vec<Formula>>, 
 }
 
 /// Comparisons, each nearer to a plain sum against a bound, of which one holds wherever `part` does.
-fn taken_apart(part: &Formula, budget: &Budget) -> Result<Option<Vec<Formula>>, Halt> {
+pub(super) fn taken_apart(part: &Formula, budget: &Budget) -> Result<Option<Vec<Formula>>, Halt> {
     use Comparison::{Equal, Greater, Less, NotEqual};
     let conjuncts = part.parts(&Operator::All);
     let (local, others): (Vec<_>, Vec<_>) =

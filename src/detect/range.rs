@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::linear::Linear;
-use super::{Detector, Method, extremes};
+use super::{Detector, Method, extremes, sums};
 use crate::budget::Halt;
 use crate::lattice::{Boxes, Reduction, Region, each_cut};
 use crate::predicate::{Formula, Operator};
@@ -70,7 +70,9 @@ impl Detector<'_> {
             Ok(ControlFlow::<()>::Continue(()))
         };
         _ = match (self.forced, linear) {
-            (None | Some(Method::MinCut), Some(linear)) => offer(&self.heaviest(order, &linear)?)?,
+            (None | Some(Method::MinCut), Some(linear)) => {
+                offer(&sums::heaviest(order, &linear, &mut self.work, self.budget)?)?
+            }
             (Some(Method::Enumerate), _) => {
                 self.work.used(Method::Enumerate);
                 each_cut(order, &Region::whole(order), self.budget, offer)?

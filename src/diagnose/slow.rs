@@ -1,31 +1,69 @@
 //! Why did it take so long from one event to another? The critical path: back from the later event, always through
 //! the cause that came last, since that is the one it waited for.
+//!
+//! An event that is merely earlier by the clock was not waited for. The path goes to one only where no cause leads back.
 
-use crate::trace::{EventId, Link, Nanoseconds, Order, Times};
+use crate::trace::{Cut, EdgeKind, EventId, Follow, Graph, Nanoseconds, Stretch, Times};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Hop {
     pub from: EventId,
     pub to: EventId,
-    pub link: Link,
+    pub kind: EdgeKind,
     /// Negative where the clocks of two processes disagree.
     pub time: Nanoseconds,
 }
 
-/// `start` must happen before `end`, and both have times. Events with no time are passed over.
-pub fn critical_path(order: &Order, times: &Times, start: EventId, end: EventId) -> Vec<Hop> {
-    let (mut hops, mut at, mut to, mut link) = (Vec::new(), end, end, Link::Local);
-    while at != start {
-        let causes = [at.process.at(at.rank - 1)]
-            .into_iter()
-            .chain(order.senders(at))
-            .filter(|&cause| order.reaches(start, cause));
+/// What the start of the path reaches.
+struct Reached<'a> {
+    graph: &'a Graph,
+    by_causes: Cut,
+    at_all: Cut,
+}
+
+impl Reached<'_> {
+    fn includes(first: &Cut, event: EventId) -> bool {
+        event.rank >= first[event.process]
+    }
+
+    /// The step back from `at`.
+    fn step_back(&self, at: EventId, times: &Times) -> Option<(EventId, EdgeKind)> {
+        let (timed, real): (Vec<_>, Vec<_>) = self
+            .graph
+            .edges_to(at)
+            .iter()
+            .map(|edge| (edge.from, edge.kind))
+            .partition(|&(_, kind)| kind == EdgeKind::Time);
+        let causes = [(at.process.at(at.rank - 1), EdgeKind::Local)].into_iter().chain(real);
         // On a tie the last one wins, which is a message.
-        let Some(from) = causes.max_by_key(|&cause| times.of(cause)) else { break };
-        link = if from.process == at.process { link } else { Link::Message };
+        let cause = causes
+            .filter(|&(cause, _)| Self::includes(&self.at_all, cause))
+            .max_by_key(|&(cause, _)| (Self::includes(&self.by_causes, cause), times.of(cause)));
+        cause.or_else(|| {
+            let (instant, _) = timed.first()?;
+            let earlier = self.graph.edges_into(instant.process, Stretch { after: 0, through: instant.rank });
+            let latest = |first| {
+                earlier.iter().rev().map(|edge| edge.from).find(|&event| Self::includes(first, event))
+            };
+            Some((latest(&self.by_causes).or_else(|| latest(&self.at_all))?, EdgeKind::Time))
+        })
+    }
+}
+
+/// `start` must happen before `end`, and both have times. Events with no time are passed over.
+pub fn critical_path(graph: &Graph, times: &Times, start: EventId, end: EventId) -> Vec<Hop> {
+    let reached = Reached {
+        graph,
+        by_causes: graph.first_reached(start, Follow::Causes),
+        at_all: graph.first_reached(start, Follow::All),
+    };
+    let (mut hops, mut at, mut to, mut kind) = (Vec::new(), end, end, EdgeKind::Local);
+    while at != start {
+        let Some((from, step)) = reached.step_back(at, times) else { break };
+        kind = kind.max(step);
         if let Some((sent, arrived)) = times.of(from).zip(times.of(to)) {
-            hops.push(Hop { from, to, link, time: Nanoseconds(arrived.0 - sent.0) });
-            (to, link) = (from, Link::Local);
+            hops.push(Hop { from, to, kind, time: Nanoseconds(arrived.0 - sent.0) });
+            (to, kind) = (from, EdgeKind::Local);
         }
         at = from;
     }
@@ -33,7 +71,7 @@ pub fn critical_path(order: &Order, times: &Times, start: EventId, end: EventId)
     hops
 }
 
-/// The time that the path spends on one kind of link.
-pub fn total(hops: &[Hop], link: Link) -> Nanoseconds {
-    Nanoseconds(hops.iter().filter(|hop| hop.link == link).map(|hop| hop.time.0).sum())
+/// The time that the path spends on one kind of edge.
+pub fn total(hops: &[Hop], kind: EdgeKind) -> Nanoseconds {
+    Nanoseconds(hops.iter().filter(|hop| hop.kind == kind).map(|hop| hop.time.0).sum())
 }

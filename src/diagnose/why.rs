@@ -56,7 +56,7 @@ impl Suspects {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Diagnosis {
     /// `None` if the judge quit first.
     pub cause: Option<EventId>,
@@ -157,15 +157,15 @@ impl<'a> Search<'a> {
     }
 }
 
-/// `testimonies` are answers that were given earlier.
+/// `so_far` has the answers that were given earlier.
 pub fn half_walk(
     order: &Order,
     symptom: EventId,
     suspects: &Suspects,
-    mut testimonies: Vec<Testimony>,
+    so_far: Diagnosis,
     judge: &mut dyn Judge,
 ) -> Result<Diagnosis, Problem> {
-    let (mut questions, mut longest_pick) = (0, Duration::ZERO);
+    let Diagnosis { mut testimonies, mut questions, mut longest_pick, .. } = so_far;
     loop {
         let started = Instant::now();
         let search = Search::new(order, suspects, symptom, &testimonies);

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::protocol::{Protocol, StepId};
 use crate::budget::{Budget, Halt};
-use crate::trace::{EventId, Order, Value};
+use crate::trace::{EventId, Projection, Value};
 
 /// A value for each context key; unset where it is left open.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -69,7 +69,7 @@ pub struct Absence {
 
 pub struct Matcher<'a> {
     protocol: &'a Protocol,
-    order: &'a Order,
+    order: &'a Projection,
     budget: &'a Budget<'a>,
     /// By step.
     occurrences: Vec<Occurrences>,
@@ -79,7 +79,7 @@ impl<'a> Matcher<'a> {
     /// `events` has, for each step, its events in order of process and rank, with their contexts.
     pub fn new(
         protocol: &'a Protocol,
-        order: &'a Order,
+        order: &'a Projection,
         events: Vec<Vec<(EventId, Context)>>,
         budget: &'a Budget<'a>,
     ) -> Self {

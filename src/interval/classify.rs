@@ -5,7 +5,7 @@
 
 use super::{Bit, Interval, Relation, TimeModel};
 use crate::predicate::NEVER;
-use crate::trace::{EventId, Order, ProcessId, Rank};
+use crate::trace::{EventId, ProcessId, Projection, Rank};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Pair {
@@ -20,7 +20,7 @@ type Point = i64;
 /// An interval, seen from the process of another.
 #[derive(Clone, Copy)]
 struct Side<'a> {
-    order: &'a Order,
+    order: &'a Projection,
     process: ProcessId,
     other: ProcessId,
     start: Point,
@@ -29,7 +29,7 @@ struct Side<'a> {
 
 impl<'a> Side<'a> {
     #[inline]
-    fn new(order: &'a Order, Interval { process, run }: Interval, other: ProcessId) -> Self {
+    fn new(order: &'a Projection, Interval { process, run }: Interval, other: ProcessId) -> Self {
         Self {
             order,
             process,
@@ -83,7 +83,7 @@ impl<'a> Side<'a> {
 impl Pair {
     /// `x` and `y` must be on different processes.
     #[inline]
-    pub fn new(order: &Order, x: Interval, y: Interval, time: TimeModel) -> Self {
+    pub fn new(order: &Projection, x: Interval, y: Interval, time: TimeModel) -> Self {
         let sides = [Side::new(order, x, y.process), Side::new(order, y, x.process)];
         let bits = |from: Side, to| {
             Bit::ALL.iter().fold(0, |bits, &bit| bits | if from.has(bit, to, time) { bit.mask() } else { 0 })
@@ -92,7 +92,7 @@ impl Pair {
     }
 
     /// Every pair among intervals on different processes.
-    pub fn all_among(order: &Order, intervals: &[Interval], time: TimeModel) -> Vec<Self> {
+    pub fn all_among(order: &Projection, intervals: &[Interval], time: TimeModel) -> Vec<Self> {
         let with_later = |(index, &x): (usize, &Interval)| {
             intervals[index + 1..].iter().map(move |&y| Self::new(order, x, y, time))
         };
@@ -124,7 +124,7 @@ pub enum Reason {
 }
 
 /// For each bit of `x` to `y`, in order.
-pub fn reasons(order: &Order, x: Interval, y: Interval, time: TimeModel) -> [Reason; 6] {
+pub fn reasons(order: &Projection, x: Interval, y: Interval, time: TimeModel) -> [Reason; 6] {
     let (from, to) = (Side::new(order, x, y.process), Side::new(order, y, x.process));
     let ordering = |earlier: Point, later: Point| {
         let known = (to.knows(later) > 0).then(|| from.event(to.knows(later)));

@@ -2,7 +2,7 @@
 
 use super::{Interval, Pair, Relation, TimeModel};
 use crate::predicate::Run;
-use crate::trace::{Order, ProcessId, Rank};
+use crate::trace::{Order, ProcessId, Projection, Rank};
 
 /// Every relation occurs between two processes of at most this many events.
 const MOST_EVENTS: Rank = 4;
@@ -18,20 +18,20 @@ fn knowledge(events: Rank, most: Rank) -> Vec<Vec<Rank>> {
 }
 
 /// Every order between two processes with these numbers of events.
-pub fn two_process_orders(first: Rank, second: Rank) -> Vec<Order> {
+pub fn two_process_orders(first: Rank, second: Rank) -> Vec<Projection> {
     let (mut orders, of_second) = (Vec::new(), knowledge(second, first));
     for a in knowledge(first, second) {
         for b in of_second.iter().filter(|b| (1..=first).all(|rank| b[a[rank as usize] as usize] < rank)) {
             let a_rows = a.iter().zip(0..).flat_map(|(&known, rank)| [rank, known]).collect();
             let b_rows = b.iter().zip(0..).flat_map(|(&known, rank)| [known, rank]).collect();
-            orders.push(Order::new(vec![a_rows, b_rows]));
+            orders.push(Projection::whole(Order::new(vec![a_rows, b_rows])));
         }
     }
     orders
 }
 
 /// Two processes whose whole lives, of two events at least, stand in `relation`.
-pub fn example(relation: Relation) -> Option<(Order, Pair)> {
+pub fn example(relation: Relation) -> Option<(Projection, Pair)> {
     let sizes = (2..=MOST_EVENTS).flat_map(|first| (2..=MOST_EVENTS).map(move |second| (first, second)));
     let classified = sizes.flat_map(|(first, second)| two_process_orders(first, second)).map(|order| {
         let life = |process| Interval { process, run: Run { start: 1, end: order.last_rank(process) } };
@@ -39,7 +39,7 @@ pub fn example(relation: Relation) -> Option<(Order, Pair)> {
         (order, pair)
     });
     let size = |order: &Order| order.events().map(|event| 1 + order.senders(event).len()).sum::<usize>();
-    classified.filter(|(_, pair)| pair.relation == relation).min_by_key(|(order, _)| size(order))
+    classified.filter(|(_, pair)| pair.relation == relation).min_by_key(|(order, _)| size(&order.order))
 }
 
 #[cfg(test)]
@@ -49,7 +49,7 @@ mod tests {
     use super::*;
 
     /// R1 to S2 by their quantifiers. A point is the ranks of the events at or before it, and at or after it.
-    fn defined_bits(order: &Order, x: Interval, y: Interval, time: TimeModel) -> String {
+    fn defined_bits(order: &Projection, x: Interval, y: Interval, time: TimeModel) -> String {
         let points = |Interval { process, run }| -> Vec<_> {
             let silent =
                 (run.start..run.end).filter(|_| time == TimeModel::Dense).map(|rank| [rank, rank + 1]);

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::{Interval, Pair, Relation, RelationSet, TimeModel};
 use crate::budget::{Budget, Halt};
 use crate::predicate::{NEVER, Run};
-use crate::trace::{Order, ProcessId, Rank, Trace, first_failing};
+use crate::trace::{ProcessId, Projection, Rank, Trace, first_failing};
 
 /// One process's intervals, in order.
 #[derive(Clone, Debug)]
@@ -43,7 +43,7 @@ impl Lane {
 
     /// The positions of the intervals that neither end before `x` starts nor start after it ends.
     #[inline]
-    fn window(&self, order: &Order, x: Interval) -> Range<usize> {
+    fn window(&self, order: &Projection, x: Interval) -> Range<usize> {
         let known = order.known(x.start(), self.process);
         let first = self.runs.partition_point(|run| run.end <= known);
         let is_unaware = |index: usize| {
@@ -63,7 +63,7 @@ impl Lane {
     #[inline]
     pub fn candidates(
         &self,
-        order: &Order,
+        order: &Projection,
         x: Interval,
         allowed: RelationSet,
         from: usize,
@@ -79,7 +79,7 @@ impl Lane {
     }
 
     /// The least range that covers [`Lane::candidates`].
-    pub fn span(&self, order: &Order, x: Interval, allowed: RelationSet) -> Range<usize> {
+    pub fn span(&self, order: &Projection, x: Interval, allowed: RelationSet) -> Range<usize> {
         let Range { start, end } = self.window(order, x);
         let (first, last) = if allowed.allows_overlap() { (start, end) } else { (end, start) };
         (if allowed.contains(Relation::IQ) { 0 } else { first })..if allowed.contains(Relation::IA) {
@@ -110,6 +110,7 @@ impl Histogram {
 /// whose name sorts first on the left.
 pub struct Pairing<'a> {
     pub trace: &'a Trace,
+    pub clocks: &'a Projection,
     pub x: &'a Family,
     pub y: Option<&'a Family>,
     pub time: TimeModel,
@@ -125,7 +126,7 @@ impl Pairing<'_> {
     }
 
     pub fn histogram(&self, budget: &Budget) -> Result<Histogram, Halt> {
-        let (order, allowance) = (&self.trace.order, budget.allowance());
+        let (order, allowance) = (self.clocks, budget.allowance());
         let of_lane = |lane: &Lane| {
             let (mut histogram, budget, partners) =
                 (Histogram::EMPTY, allowance.budget(), self.partners(lane));
@@ -155,7 +156,7 @@ impl Pairing<'_> {
         budget: &Budget,
         mut visit: impl FnMut(Pair) -> ControlFlow<T>,
     ) -> Result<Option<T>, Halt> {
-        let order = &self.trace.order;
+        let order = self.clocks;
         for lane in &self.x.0 {
             let partners = self.partners(lane);
             for x in (0..lane.runs.len()).map(|index| lane.at(index)) {

@@ -10,7 +10,7 @@ use petgraph::graph::UnGraph;
 
 use super::{Family, Interval, Pair, Relation, RelationSet, TimeModel};
 use crate::budget::{Budget, Halt};
-use crate::trace::Order;
+use crate::trace::Projection;
 
 /// `x` and `y` are positions among the names, and differ.
 #[derive(Clone, Copy, Debug)]
@@ -21,7 +21,7 @@ pub struct Requirement {
 }
 
 struct Matcher<'a> {
-    order: &'a Order,
+    order: &'a Projection,
     families: &'a [Family],
     /// Each requirement, both ways round.
     requirements: Vec<Requirement>,
@@ -33,7 +33,7 @@ struct Matcher<'a> {
 
 /// Visits every match, as an interval for each family, until `visit` breaks.
 pub fn each_match<T>(
-    order: &Order,
+    order: &Projection,
     families: &[Family],
     requirements: &[Requirement],
     time: TimeModel,

@@ -14,7 +14,7 @@ pub use matching::{Requirement, each_match, has_enough_processes};
 pub use relation::{Bit, Interpretation, Modality, Relation, RelationSet, TimeModel};
 
 use crate::predicate::{NEVER, Run};
-use crate::trace::{EventId, ProcessId};
+use crate::trace::{EventId, ProcessId, Projection};
 
 /// The events of one process from `run.start` through `run.end`, both included. A start of 0 is a virtual event
 /// before all logged ones, and an end of [`NEVER`] a virtual one after them.
@@ -25,6 +25,11 @@ pub struct Interval {
 }
 
 impl Interval {
+    /// From a lane of a projection to its process.
+    pub fn lifted(self, clocks: &Projection) -> Self {
+        Self { process: clocks.process(self.process), ..self }
+    }
+
     pub fn start(self) -> EventId {
         self.process.at(self.run.start)
     }

@@ -1,6 +1,6 @@
 //! A box of the lattice: all the cuts between two cuts.
 
-use crate::trace::{Cut, EventId, Order, ProcessId, Rank, first_failing};
+use crate::trace::{Cut, EventId, Extent, Order, ProcessId, Rank, first_failing};
 
 /// Both corners are consistent, so a region is never empty, and has a cut for every state between them.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -10,7 +10,7 @@ pub struct Region {
 }
 
 impl Region {
-    pub fn whole(order: &Order) -> Self {
+    pub fn whole(order: &Extent) -> Self {
         Self { low: order.bottom(), high: order.top().clone() }
     }
 

@@ -65,6 +65,8 @@ pub struct Binder<'a> {
     /// The process that each binding in scope stands for.
     bound: Vec<ProcessId>,
     size: usize,
+    /// By process: whether its order matters, though it may have no term.
+    is_wanted: Vec<bool>,
 }
 
 impl<'a> Binder<'a> {
@@ -81,7 +83,23 @@ impl<'a> Binder<'a> {
             terms: HashMap::default(),
             bound: Vec::new(),
             size: 0,
+            is_wanted: vec![false; names.len()],
         }
+    }
+
+    pub fn want(&mut self, process: ProcessId) {
+        self.is_wanted[process] = true;
+    }
+
+    pub fn want_all(&mut self) {
+        self.is_wanted.fill(true);
+    }
+
+    /// The processes whose order matters to what has been bound.
+    pub fn wanted(&self) -> Vec<ProcessId> {
+        let is_wanted =
+            |&process: &ProcessId| self.is_wanted[process] || !self.machines[process].terms.is_empty();
+        ProcessId::all(self.names.len()).filter(is_wanted).collect()
     }
 
     /// One for each process.
@@ -138,7 +156,10 @@ impl<'a> Binder<'a> {
         let bind = |binder: &mut Self| {
             let condition = binder.condition(&predicate.root, Sense::True)?;
             match (condition.reach(&|term| term.process), each.and(binder.bound.first().copied())) {
-                (Reach::Nobody, own) => Ok(own.map(|own| (own, condition))),
+                (Reach::Nobody, own) => {
+                    own.into_iter().for_each(|own| binder.want(own));
+                    Ok(own.map(|own| (own, condition)))
+                }
                 (Reach::One(process), own) if own.is_none_or(|own| own == process) => {
                     Ok(Some((process, condition)))
                 }

@@ -11,7 +11,7 @@ use super::expr::{Expr, Operator};
 use super::keys::Key;
 use super::machine::Machine;
 use crate::budget::{Allowance, Budget, Halt};
-use crate::trace::{ProcessId, Rank, Trace, Value};
+use crate::trace::{ProcessId, Projection, Rank, Trace, Value};
 
 #[derive(Clone, Debug)]
 pub struct Term {
@@ -170,6 +170,15 @@ impl Formula {
             }
             None => term.clone(),
         })
+    }
+
+    /// The same formula for the searches, which see the lanes of a projection in place of processes.
+    pub fn on_lanes(self, clocks: &Projection) -> Self {
+        if clocks.is_whole() {
+            self
+        } else {
+            self.map(&mut |term| Term { process: clocks.lane(term.process), ..term.clone() })
+        }
     }
 
     /// In order of [`Term::sort_key`].

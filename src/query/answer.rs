@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::{FineGrain, Snapshot, Unset};
 use crate::budget::Resource;
-use crate::detect::{Obstacle, Proof, Schedule, Swerve, Work};
+use crate::detect::{Obstacle, Proof, Swerve, Work};
 use crate::diagnose::why_not::Breach;
 use crate::interval::{Interval, Pair};
 use crate::lattice::Tally;
@@ -72,9 +72,8 @@ pub enum Evidence {
     Final(Box<Snapshot>),
     Impossible(Option<Box<Miss>>),
     Inevitable(Proof, Option<Box<Snapshot>>),
-    Avoidable(Schedule, Vec<Swerve>),
-    /// An interval for each name.
-    Matched(Vec<Interval>),
+    Avoidable(Observation, Vec<Swerve>),
+    Matched(Match),
     /// How many intervals each name has.
     Unmatched {
         sizes: Vec<usize>,
@@ -84,13 +83,32 @@ pub enum Evidence {
     /// How many pairs there are.
     AllowedPairs(u64),
     /// An observation passes a cut where part of a temporal formula fails.
-    Violation(Schedule, Box<Snapshot>),
+    Violation(Observation, Box<Snapshot>),
     /// An observation that a temporal formula rejects.
-    Course(Schedule, Vec<Turn>),
+    Course(Observation, Vec<Turn>),
     /// Every observation satisfies a temporal formula.
     Satisfied,
     /// The steps of a protocol that lacked what they need, and how many steps were logged in all.
     Steps(Vec<Breach>, usize),
+}
+
+#[derive(Clone, Debug)]
+pub struct Match {
+    /// One for each name.
+    pub intervals: Vec<Interval>,
+    /// One for each requirement.
+    pub pairs: Vec<Pair>,
+}
+
+/// An order of events that is evidence.
+#[derive(Clone, Debug, Default)]
+pub struct Observation {
+    /// The events that it hurries to in turn, each with only what it needs.
+    pub goals: Vec<EventId>,
+    /// Whether it ends after those, instead of running to the full cut.
+    pub stops: bool,
+    /// All of it, if it is shown.
+    pub events: Option<Vec<EventId>>,
 }
 
 #[derive(Clone, Debug)]
@@ -141,12 +159,12 @@ impl Answer {
 }
 
 impl Evidence {
-    /// The observation that is a counterexample.
-    pub fn schedule(&self) -> Option<&Schedule> {
+    /// The events of the observation that is a counterexample.
+    pub fn observed(&self) -> Option<&[EventId]> {
         match self {
-            Self::Avoidable(schedule, _) | Self::Violation(schedule, _) | Self::Course(schedule, _) => {
-                Some(schedule)
-            }
+            Self::Avoidable(observation, _)
+            | Self::Violation(observation, _)
+            | Self::Course(observation, _) => observation.events.as_deref(),
             _ => None,
         }
     }
@@ -168,7 +186,7 @@ impl Evidence {
                 Some((obstacle, _)) => vec![obstacle.leaving, obstacle.entering],
                 None => miss.nearest.setters(),
             },
-            Self::Inevitable(Proof::Overlap(intervals), _) | Self::Matched(intervals) => {
+            Self::Inevitable(Proof::Overlap(intervals), _) | Self::Matched(Match { intervals, .. }) => {
                 intervals.iter().copied().map(Interval::start).collect()
             }
             Self::Inevitable(Proof::Passage(state) | Proof::Blocked(state), _) => vec![*state],

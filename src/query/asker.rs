@@ -1,79 +1,103 @@
 //! Puts one question to the detectors, for one execution and key, and gathers the evidence.
+//!
+//! The detectors see the lanes of a projection. What they find is lifted back to the execution here.
 
 use super::question::Bound;
-use super::{Case, Detail, Evidence, Miss, Outcome, Question, Snapshot};
+use super::{Case, Detail, Evidence, FineGrain, Miss, Observation, Outcome, Question, Settings, Snapshot};
 use crate::budget::Halt;
-use crate::detect::{self, Detector, Ending, Extreme, Inevitability, Method, Proof, Schedule};
-use crate::lattice;
+use crate::detect::{
+    self, Detector, Ending, Extreme, GraphDetector, Inevitability, Method, Obstacle, Proof, Schedule, Swerve,
+    Work,
+};
+use crate::interval::Interval;
+use crate::lattice::{self, Search};
 use crate::predicate::{Expr, Formula, Operator, TermId};
-use crate::temporal::{self, Atom, Claim, Counterexample, Proposition};
-use crate::trace::{Cut, ProcessId};
+use crate::temporal::{self, Atom, Claim, Counterexample, Proposition, Turn};
+use crate::trace::{Cut, EventId, Follow, ProcessId, Projection, Walker};
 
 /// Decisive steps given for an avoiding observation.
 const MOST_SWERVES: usize = 6;
 
-pub struct Asker<'a, 'b> {
-    pub case: &'a Case<'a>,
-    pub detector: &'a mut Detector<'b>,
-    pub detail: Detail,
-    /// Whether an observation is printed whole, even if no other evidence is.
-    pub shows_observation: bool,
+pub struct Asker<'a> {
+    case: &'a Case<'a>,
+    settings: &'a Settings,
+    detail: Detail,
+    pub work: Work,
+    /// For `--relations`.
+    pub fine_grain: Option<FineGrain>,
 }
 
-impl Asker<'_, '_> {
+impl<'a> Asker<'a> {
+    pub fn new(case: &'a Case<'a>, settings: &'a Settings, detail: Detail) -> Self {
+        Self { case, settings, detail, work: Work::default(), fine_grain: None }
+    }
+
     pub fn decide(&mut self, question: &Question, bound: &Bound) -> Result<Outcome, Halt> {
-        let (case, order) = (self.case, &self.case.trace.order);
-        Ok(match (question, bound) {
+        let (case, top) = (self.case, self.case.trace.order.top());
+        let outcome = match (question, bound) {
             (Question::Possibly(..), Bound::Expr(expr)) => self.possibly(expr)?,
             (Question::Definitely { open_ended, .. }, Bound::Expr(expr)) => {
                 self.definitely(expr, *open_ended)?
             }
             (Question::Finally(_), Bound::Expr(expr)) => {
-                let holds = expr.value_in(order.top(), case, case.keys)?.is_true();
-                let snapshot = self.wants_evidence().then(|| self.snapshot(expr, order.top())).transpose()?;
+                let holds = expr.value_in(top, case, case.keys)?.is_true();
+                let snapshot = self.wants_evidence().then(|| self.snapshot(expr, top)).transpose()?;
                 Outcome::Verdict(holds, snapshot.map_or(Evidence::Omitted, Evidence::Final))
             }
-            (Question::Range(_), Bound::Expr(expr)) => {
-                let number = case.formula(expr)?;
-                let ends = self.detector.least(&number)?.zip(self.detector.greatest(&number)?);
-                let show = |Extreme { value, cut }| {
-                    case.recheck_cut(&cut)?;
-                    self.snapshot(expr, &cut).map(|snapshot| (value, *snapshot))
-                };
-                Outcome::Range(
-                    ends.map(|(least, greatest)| Ok(Box::new([show(least)?, show(greatest)?])))
-                        .transpose()?,
-                )
-            }
+            (Question::Range(_), Bound::Expr(expr)) => self.range(expr)?,
             (Question::Count(_), Bound::Expr(expr)) => {
-                self.detector.work.used(Method::Boxes);
-                Outcome::Count(lattice::count_where(order, &case.condition(expr)?, self.detector.budget)?)
+                self.work.used(Method::Boxes);
+                Outcome::Count(lattice::count_where(
+                    &case.clocks()?.order,
+                    &case.condition(expr)?,
+                    &case.budget,
+                )?)
             }
             (Question::Ltl(_), Bound::Claim(claim)) => self.ltl(claim)?,
             (Question::Protocol(protocol), Bound::Protocol(bound)) => {
-                let matcher = case.matcher(protocol, bound, self.detector.budget)?;
+                let matcher = case.matcher(protocol, bound, &case.budget)?;
                 let breaches = matcher.breaches()?;
                 Outcome::Verdict(breaches.is_empty(), Evidence::Steps(breaches, matcher.event_count()))
             }
             (Question::Match(matching), Bound::Selections(selections)) => {
-                self.detector.work.used(Method::Intervals);
-                matching.decide(case, selections, self.detector.budget)?
+                self.work.used(Method::Intervals);
+                matching.decide(case, selections, &case.budget)?
             }
             (Question::EveryPair(pairs), Bound::Selections(selections)) => {
-                self.detector.work.used(Method::Intervals);
-                pairs.decide(case, selections, self.detector.budget)?
+                self.work.used(Method::Intervals);
+                pairs.decide(case, selections, &case.budget)?
             }
             _ => unreachable!("a question is decided with what it bound"),
-        })
+        };
+        if let (Some(time), Bound::Expr(expr), Outcome::Verdict(true, evidence)) =
+            (self.settings.relations, bound, &outcome)
+        {
+            self.fine_grain = case.fine_grain(expr, evidence, time)?;
+        }
+        Ok(outcome)
     }
 
     fn wants_evidence(&self) -> bool {
         self.detail >= Detail::Evidence
     }
 
-    /// An observation takes as long to check as to print, which is too long for each of many keys.
-    fn shown_schedule<'a>(&self, evidence: &'a Evidence) -> Option<&'a Schedule> {
-        evidence.schedule().filter(|_| self.wants_evidence() || self.shows_observation)
+    fn on_clocks<T>(
+        &mut self,
+        search: impl FnOnce(&mut Detector, &Projection) -> Result<T, Halt>,
+    ) -> Result<T, Halt> {
+        let clocks = self.case.clocks()?;
+        let mut detector = Detector::new(&clocks.order, &self.case.budget, self.settings.method);
+        (detector.shared, detector.work) = (self.case.shared, std::mem::take(&mut self.work));
+        let found = search(&mut detector, clocks);
+        self.work = detector.work;
+        found
+    }
+
+    /// `None` where clocks are the better way.
+    fn on_graph(&mut self) -> Option<GraphDetector<'_>> {
+        let (graph, budget) = (&self.case.trace.order, &self.case.budget);
+        let is_better = self.case.are_clocks_dear() && self.settings.method.is_none();
+        is_better.then_some(GraphDetector { graph, budget, work: &mut self.work, closest: None })
     }
 
     /// If the budget ends here the verdict stands, with only its cut.
@@ -84,108 +108,243 @@ impl Asker<'_, '_> {
         }
     }
 
-    fn ltl(&mut self, claim: &Claim<Atom>) -> Result<Outcome, Halt> {
-        let (case, order) = (self.case, self.detector.order);
-        let propositions = claim.try_map(&|atom| {
-            Ok(Proposition {
-                holds: case.condition(&atom.holds)?,
-                fails: case.condition(&atom.fails)?,
-                sources: vec![&atom.fails],
-            })
-        })?;
-        let evidence = match temporal::check(self.detector, propositions)? {
-            None => return Ok(Outcome::Verdict(true, Evidence::Satisfied)),
-            Some(Counterexample::Course(schedule, turns)) => Evidence::Course(schedule, turns),
-            Some(Counterexample::Avoidance(schedule, now)) => self.avoidance(&now.holds, schedule),
-            Some(Counterexample::Violation(cut, now)) => {
-                let read = Expr::Apply(Operator::All, now.sources.into_iter().cloned().collect());
-                let goals = order.processes().map(|process| process.at(cut[process])).collect();
-                Evidence::Violation(Schedule::through(goals), self.snapshot(&read, &cut)?)
-            }
-        };
-        if let Some(schedule) = self.shown_schedule(&evidence) {
-            case.recheck_counterexample(claim, schedule, self.detector.budget)?;
-        }
-        Ok(Outcome::Verdict(false, evidence))
+    fn witness(&self, expr: &Expr<TermId>, cut: &Cut) -> Result<Box<Snapshot>, Halt> {
+        self.case.recheck_witness(expr, cut)?;
+        self.snapshot(expr, cut)
     }
 
-    fn avoidance(&self, formula: &Formula, schedule: Schedule) -> Evidence {
-        if !self.wants_evidence() {
-            return Evidence::Avoidable(schedule, Vec::new());
-        }
-        match self.detector.decisive_steps(formula, &schedule, MOST_SWERVES) {
-            Some(swerves) => Evidence::Avoidable(schedule, swerves),
-            None => Evidence::Avoidable(Schedule::default(), Vec::new()),
-        }
+    fn lift_cut(&self, cut: Cut) -> Result<Cut, Halt> {
+        Ok(self.case.clocks()?.lift_cut(cut, &self.case.trace.order))
     }
 
     fn possibly(&mut self, expr: &Expr<TermId>) -> Result<Outcome, Halt> {
-        let (formula, order) = (self.case.condition(expr)?, self.detector.order);
+        let (formula, bottom) = (self.case.condition(expr)?, self.case.trace.order.bottom());
+        let found =
+            |asker: &Self, cut| Ok(Outcome::Verdict(true, Evidence::Witness(asker.witness(expr, &cut)?)));
         // The initial cut is the plainest witness there is, and usually a sign of a missing condition.
-        let initially = self.detector.forced.is_none() && formula.holds_at(&order.bottom())?;
-        if let Some(cut) = if initially { Some(order.bottom()) } else { self.detector.possibly(&formula)? } {
-            self.case.recheck_witness(expr, &cut)?;
-            return Ok(Outcome::Verdict(true, Evidence::Witness(self.snapshot(expr, &cut)?)));
+        if self.settings.method.is_none() && formula.holds_at(&bottom)? {
+            return found(self, bottom);
         }
-        if self.detail < Detail::NearMiss {
-            return Ok(Outcome::Verdict(false, Evidence::Omitted));
+        if let Formula::Const(_) = formula
+            && self.settings.method.is_none()
+        {
+            return Ok(Outcome::Verdict(
+                false,
+                if self.detail < Detail::NearMiss { Evidence::Omitted } else { Evidence::Impossible(None) },
+            ));
         }
-        let closest = self.detector.closest.as_ref().filter(|_| self.detector.work.parts == 1);
-        let Ok(near) = detect::near_miss(order, &formula, closest, self.detector.budget) else {
-            return Ok(Outcome::Verdict(false, Evidence::Omitted));
-        };
-        let Some(near) = near else { return Ok(Outcome::Verdict(false, Evidence::Impossible(None))) };
-        let with_values = || {
-            let with_values = |obstacle: detect::Obstacle| {
-                Some((obstacle.clone(), self.case.snapshot(expr, &obstacle.states).ok()?))
-            };
-            let (mut nearest, obstacle) =
-                (self.case.snapshot(expr, &near.cut).ok()?, near.obstacle.and_then(with_values));
-            if formula.parts(&Operator::Any).len() > 1 {
-                nearest.locals.retain(|local| near.processes.contains(&local.state.process));
+        if let Some(mut detector) = self.on_graph() {
+            match (detector.possibly(&formula)?, detector.closest) {
+                (Search::Found(cut), _) => return found(self, cut),
+                (Search::Absent, Some(cut)) if self.detail == Detail::NearMiss => {
+                    let miss = Miss { nearest: *self.snapshot(expr, &cut)?, is_exact: true, obstacle: None };
+                    return Ok(Outcome::Verdict(false, Evidence::Impossible(Some(Box::new(miss)))));
+                }
+                (Search::Absent, _) => return Ok(Outcome::Verdict(false, Evidence::Omitted)),
+                (Search::GaveUp, _) => {}
             }
-            Some(Evidence::Impossible(Some(Box::new(Miss {
-                nearest,
-                is_exact: closest.is_some(),
-                obstacle,
-            }))))
+        }
+        let formula = formula.on_lanes(self.case.clocks()?);
+        let (cut, closest) =
+            self.on_clocks(|detector, _| Ok((detector.possibly(&formula)?, detector.closest.take())))?;
+        if let Some(cut) = cut {
+            return found(self, self.lift_cut(cut)?);
+        }
+        let closest = closest.filter(|_| self.work.parts == 1);
+        let evidence =
+            (self.detail == Detail::NearMiss).then(|| self.near_miss(expr, &formula, closest).ok());
+        Ok(Outcome::Verdict(false, evidence.flatten().unwrap_or(Evidence::Omitted)))
+    }
+
+    /// `formula` and `closest` are on the lanes.
+    fn near_miss(
+        &self,
+        expr: &Expr<TermId>,
+        formula: &Formula,
+        closest: Option<Cut>,
+    ) -> Result<Evidence, Halt> {
+        let (case, clocks) = (self.case, self.case.clocks()?);
+        let Some(near) = detect::near_miss(&clocks.order, formula, closest.as_ref(), &case.budget)? else {
+            return Ok(Evidence::Impossible(None));
         };
-        Ok(Outcome::Verdict(false, with_values().unwrap_or(Evidence::Omitted)))
+        let mut nearest = case.snapshot(expr, &self.lift_cut(near.cut)?)?;
+        if formula.parts(&Operator::Any).len() > 1 {
+            nearest.locals.retain(|local| near.processes.contains(&clocks.lane(local.state.process)));
+        }
+        let with_values = |obstacle: Obstacle| {
+            let mut states = nearest.cut.clone();
+            clocks.states(&obstacle.states).for_each(|state| states[state.process] = state.rank);
+            let values = case.snapshot(expr, &states).ok()?;
+            Some((
+                Obstacle {
+                    states,
+                    leaving: clocks.lift(obstacle.leaving),
+                    entering: clocks.lift(obstacle.entering),
+                },
+                values,
+            ))
+        };
+        let obstacle = near.obstacle.and_then(with_values);
+        Ok(Evidence::Impossible(Some(Box::new(Miss { nearest, is_exact: closest.is_some(), obstacle }))))
+    }
+
+    fn range(&mut self, expr: &Expr<TermId>) -> Result<Outcome, Halt> {
+        let number = self.case.formula(expr)?;
+        let ends = match self.on_graph().map_or(Ok(Search::GaveUp), |mut detector| detector.range(&number))? {
+            Search::Found(ends) => Some(ends),
+            Search::Absent => None,
+            Search::GaveUp => {
+                let number = number.on_lanes(self.case.clocks()?);
+                let ends = self
+                    .on_clocks(|detector, _| Ok(detector.least(&number)?.zip(detector.greatest(&number)?)))?;
+                let lift = |Extreme { value, cut }| self.lift_cut(cut).map(|cut| Extreme { value, cut });
+                ends.map(|(least, greatest)| Ok([lift(least)?, lift(greatest)?])).transpose()?
+            }
+        };
+        let show = |Extreme { value, cut }| {
+            self.case.recheck_cut(&cut)?;
+            self.snapshot(expr, &cut).map(|snapshot| (value, *snapshot))
+        };
+        Ok(Outcome::Range(
+            ends.map(|[least, greatest]| Ok(Box::new([show(least)?, show(greatest)?]))).transpose()?,
+        ))
     }
 
     fn definitely(&mut self, expr: &Expr<TermId>, open_ended: bool) -> Result<Outcome, Halt> {
-        let (formula, order) = (self.case.condition(expr)?, self.detector.order);
-        let read: Vec<ProcessId> = if open_ended { expr.processes() } else { Vec::new() };
-        Ok(
-            match self
-                .detector
-                .definitely(&formula, if open_ended { Ending::Open(&read) } else { Ending::FullCut })?
-            {
-                Inevitability::Inevitable(proof) => {
-                    let cut = match &proof {
-                        Proof::Initially => Some(order.bottom()),
-                        Proof::Finally => Some(order.top().clone()),
-                        Proof::Overlap(spans) => Some(spans.iter().fold(order.bottom(), |mut cut, span| {
-                            cut.join(order.clock(span.start()));
-                            cut
-                        })),
-                        Proof::Passage(state) => Some(order.past(*state)),
-                        Proof::Blocked(_) | Proof::Exhausted => None,
-                    };
-                    cut.iter().try_for_each(|cut| self.case.recheck_witness(expr, cut))?;
-                    Outcome::Verdict(
-                        true,
-                        Evidence::Inevitable(proof, cut.map(|cut| self.snapshot(expr, &cut)).transpose()?),
-                    )
+        let (case, formula) = (self.case, self.case.condition(expr)?);
+        let stops: Vec<ProcessId> = if open_ended { expr.processes() } else { Vec::new() };
+        match self.definitely_on_graph(&formula, open_ended)? {
+            Search::Found(proof) => return self.inevitable(expr, proof),
+            Search::Absent => return Ok(Outcome::Verdict(false, self.nowhere())),
+            Search::GaveUp => {}
+        }
+        let clocks = case.clocks()?;
+        let (formula, lanes): (_, Vec<_>) =
+            (formula.on_lanes(clocks), stops.iter().map(|&stop| clocks.lane(stop)).collect());
+        let ending = if open_ended { Ending::Open(&lanes) } else { Ending::FullCut };
+        match self.on_clocks(|detector, _| detector.definitely(&formula, ending))? {
+            Inevitability::Inevitable(proof) => self.inevitable(expr, proof.lifted(clocks)),
+            Inevitability::Avoidable(schedule) => {
+                let evidence = self.avoidance(&formula, schedule)?;
+                if let Some(events) = evidence.observed() {
+                    case.recheck_avoidance(expr, events, &stops)?;
                 }
-                Inevitability::Avoidable(schedule) => {
-                    let evidence = self.avoidance(&formula, schedule);
-                    if let Some(schedule) = self.shown_schedule(&evidence) {
-                        self.case.recheck_avoidance(expr, schedule, &read, self.detector.budget)?;
-                    }
-                    Outcome::Verdict(false, evidence)
-                }
-            },
-        )
+                Ok(Outcome::Verdict(false, evidence))
+            }
+        }
+    }
+
+    /// Finds a proof that needs no order, or that the predicate holds nowhere.
+    fn definitely_on_graph(&mut self, formula: &Formula, open_ended: bool) -> Result<Search<Proof>, Halt> {
+        let Some(mut detector) = self.on_graph() else { return Ok(Search::GaveUp) };
+        let local = formula.parts(&Operator::Any).iter().find_map(|part| match part {
+            Formula::Leaf(term) => {
+                term.column.next_true(0).map(|run| Interval { process: term.process, run })
+            }
+            _ => None,
+        });
+        Ok(match local {
+            _ if formula.holds_at(&detector.graph.bottom())? => Search::Found(Proof::Initially),
+            Some(interval) if !open_ended => Search::Found(Proof::Overlap(vec![interval])),
+            _ if !open_ended && formula.holds_at(detector.graph.top())? => Search::Found(Proof::Finally),
+            _ if detector.possibly(formula)? == Search::Absent => Search::Absent,
+            _ => Search::GaveUp,
+        })
+    }
+
+    fn inevitable(&self, expr: &Expr<TermId>, proof: Proof) -> Result<Outcome, Halt> {
+        let order = &self.case.trace.order;
+        let cut = match &proof {
+            Proof::Initially => Some(order.bottom()),
+            Proof::Finally => Some(order.top().clone()),
+            // Among many keys, a walk through the graph for each would be too dear.
+            _ if !self.wants_evidence() && self.settings.relations.is_none() => None,
+            Proof::Overlap(spans) => Some(order.past(spans.iter().map(|span| span.start()), Follow::All)),
+            Proof::Passage(state) => Some(order.past([*state], Follow::All)),
+            Proof::Blocked(_) | Proof::Exhausted => None,
+        };
+        let values = cut.map(|cut| self.witness(expr, &cut)).transpose()?;
+        Ok(Outcome::Verdict(true, Evidence::Inevitable(proof, values)))
+    }
+
+    /// The predicate holds in no cut, so any observation avoids it.
+    fn nowhere(&self) -> Evidence {
+        let events = self.settings.observation.then(|| self.walk([], false));
+        Evidence::Avoidable(Observation { events, ..Observation::default() }, Vec::new())
+    }
+
+    /// `formula` and `schedule` are on the lanes.
+    fn avoidance(&mut self, formula: &Formula, schedule: Schedule) -> Result<Evidence, Halt> {
+        let mut swerves = Vec::new();
+        if self.wants_evidence() {
+            let found = self.on_clocks(|detector, clocks| {
+                let lift = |Swerve { taken, delayed }| Swerve {
+                    taken: clocks.lift(taken),
+                    delayed: clocks.lift(delayed),
+                };
+                Ok(detector
+                    .decisive_steps(formula, &schedule, MOST_SWERVES)
+                    .map(|all| all.into_iter().map(lift).collect()))
+            })?;
+            let Some(found) = found else { return Ok(self.nowhere()) };
+            swerves = found;
+        }
+        Ok(Evidence::Avoidable(self.observation(&schedule)?, swerves))
+    }
+
+    /// An observation takes as long to list and check as to print, which is too long for each of many keys.
+    fn observation(&self, schedule: &Schedule) -> Result<Observation, Halt> {
+        let clocks = self.case.clocks()?;
+        let list = || match schedule.events(&clocks.order) {
+            events if clocks.is_whole() => events,
+            events => self.walk(events.into_iter().map(|event| clocks.lift(event)), schedule.stops),
+        };
+        Ok(Observation {
+            goals: schedule.goals.iter().map(|&goal| clocks.lift(goal)).collect(),
+            stops: schedule.stops,
+            events: (self.wants_evidence() || self.settings.observation).then(list),
+        })
+    }
+
+    /// Takes each of `goals` with what it needs, and then all the rest unless it `stops`.
+    fn walk(&self, goals: impl IntoIterator<Item = EventId>, stops: bool) -> Vec<EventId> {
+        let (order, mut events) = (&self.case.trace.order, Vec::new());
+        let (mut walker, ends) =
+            (Walker::new(order), order.processes().map(|process| process.at(order.last_rank(process))));
+        for goal in goals.into_iter().chain(ends.filter(|_| !stops)) {
+            walker.go_to(goal, |event| events.push(event));
+        }
+        events
+    }
+
+    fn ltl(&mut self, claim: &Claim<Atom>) -> Result<Outcome, Halt> {
+        let (case, clocks) = (self.case, self.case.clocks()?);
+        let propositions = claim.try_map(&|atom| {
+            Ok(Proposition {
+                holds: case.condition(&atom.holds)?.on_lanes(clocks),
+                fails: case.condition(&atom.fails)?.on_lanes(clocks),
+                sources: vec![&atom.fails],
+            })
+        })?;
+        let evidence = match self.on_clocks(|detector, _| temporal::check(detector, propositions))? {
+            None => return Ok(Outcome::Verdict(true, Evidence::Satisfied)),
+            Some(Counterexample::Course(schedule, turns)) => {
+                let lift = |turn: Turn| Turn { event: turn.event.map(|event| clocks.lift(event)), ..turn };
+                Evidence::Course(self.observation(&schedule)?, turns.into_iter().map(lift).collect())
+            }
+            Some(Counterexample::Avoidance(schedule, now)) => self.avoidance(&now.holds, schedule)?,
+            Some(Counterexample::Violation(cut, now)) => {
+                let read = Expr::Apply(Operator::All, now.sources.into_iter().cloned().collect());
+                let schedule =
+                    Schedule::through(clocks.order.processes().map(|lane| lane.at(cut[lane])).collect());
+                let is_last = cut == *clocks.order.top() && cut.level() > 0;
+                let cut = if is_last { case.trace.order.top().clone() } else { self.lift_cut(cut)? };
+                Evidence::Violation(self.observation(&schedule)?, self.snapshot(&read, &cut)?)
+            }
+        };
+        if let Some(events) = evidence.observed() {
+            case.recheck_counterexample(claim, events)?;
+        }
+        Ok(Outcome::Verdict(false, evidence))
     }
 }

@@ -27,9 +27,8 @@ impl Case<'_> {
         expr: &Expr<TermId>,
         evidence: &Evidence,
         time: TimeModel,
-        detector: &mut Detector,
     ) -> Result<Option<FineGrain>, Halt> {
-        let (order, formula) = (&self.trace.order, self.condition(expr)?);
+        let (order, formula) = (self.clocks()?, self.condition(expr)?);
         let simple = |intervals: &[Interval]| FineGrain {
             composite: None,
             tuples: vec![Pair::all_among(order, intervals, time)],
@@ -49,10 +48,15 @@ impl Case<'_> {
             _ => return Ok(None),
         };
         let mut composite = Composite::default();
-        let is_complete = match detector.composite(&formula, hint, &mut composite) {
+        let (mut detector, hint) =
+            (Detector::new(&order.order, &self.budget, None), hint.map(|state| order.lower(state)));
+        let is_complete = match detector.composite(&formula.on_lanes(order), hint, &mut composite) {
             Err(Halt::Spent(_)) => false,
             done => done.map(|()| true)?,
         };
+        for interval in composite.intervals.iter_mut().chain(composite.states.iter_mut().flatten()) {
+            *interval = interval.lifted(order);
+        }
         let mut tuples: BTreeMap<Vec<Relation>, Vec<Pair>> = BTreeMap::new();
         for state in composite.states.iter().filter(|_| is_complete) {
             let pairs = Pair::all_among(order, state, time);

@@ -1,6 +1,6 @@
 //! The executions and keys that one question is asked of.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use arcstr::ArcStr;
 use rayon::prelude::*;
@@ -16,11 +16,13 @@ use crate::predicate::{
 };
 use crate::problem::Problem;
 use crate::stopped::Stopped;
-use crate::trace::{ProcessId, Trace, Types};
+use crate::trace::{Follow, ProcessId, Projection, Trace, Types};
 use crate::words::listed;
 
 /// Captures looked at to learn their types. All are looked at before a type error is reported.
 const SAMPLED_CAPTURES: usize = 100;
+/// Clocks of up to this size are made without a thought. For more, the methods that need none are tried first.
+const CHEAP_CLOCK_BYTES: u64 = 256 << 20;
 
 pub struct Inquiry<'a> {
     pub run: &'a Run,
@@ -187,8 +189,9 @@ impl<'a> Inquiry<'a> {
             if formula.holds_at(order.top())? || formula.holds_at(&order.bottom())? {
                 return Ok(false);
             }
-            let mut detector = Detector::new(order, &case.budget, None);
-            formula.parts(&Operator::Any).iter().try_fold(true, |all, part| {
+            let clocks = case.clocks()?;
+            let mut detector = Detector::new(&clocks.order, &case.budget, None);
+            formula.on_lanes(clocks).parts(&Operator::Any).iter().try_fold(true, |all, part| {
                 Ok::<_, Halt>(all && detector.possibly_cheaply(part)? == Search::Absent)
             })
         };
@@ -222,7 +225,14 @@ impl<'a> Inquiry<'a> {
             let (names, budget): (Vec<ArcStr>, _) = (trace.names(), allowance.budget());
             let mut binder = Binder::new(&names, Some(&self.run.catalog), &budget);
             let bound = bind(&mut binder, trace)?;
-            let machines = binder.into_machines();
+            let (mut wanted, everyone): (_, Vec<_>) = (binder.wanted(), trace.order.processes().collect());
+            // The cut of each of many keys would otherwise take a walk through the graph.
+            if !self.key_names.is_empty()
+                && trace.order.clock_bytes(&everyone) as u64 <= budget.threshold(CHEAP_CLOCK_BYTES)
+            {
+                wanted = everyone;
+            }
+            let (machines, clocks) = (binder.into_machines(), LazyClocks { wanted, made: OnceLock::new() });
             let store = match self.key_names.is_empty() {
                 true => Store::Plain(columns(&machines, trace, allowance)?),
                 false => Store::Indexed(KeyIndex::new(&machines, trace, &self.tables[execution], allowance)?),
@@ -235,6 +245,7 @@ impl<'a> Inquiry<'a> {
                 trace,
                 account,
                 shared,
+                clocks,
                 bound,
                 machines,
                 store,
@@ -242,6 +253,12 @@ impl<'a> Inquiry<'a> {
             })
         })
     }
+}
+
+/// Many answers need no clocks at all.
+struct LazyClocks {
+    wanted: Vec<ProcessId>,
+    made: OnceLock<Result<Arc<Projection>, Halt>>,
 }
 
 enum Store<'a> {
@@ -253,7 +270,8 @@ enum Store<'a> {
 pub struct Cases<'a, Bound> {
     pub trace: &'a Trace,
     pub account: &'a Account,
-    pub shared: Option<SharedTerms>,
+    shared: Option<SharedTerms>,
+    clocks: LazyClocks,
     pub bound: Bound,
     pub combinations: Vec<&'a [Key]>,
     pub machines: Vec<Machine>,
@@ -271,7 +289,15 @@ impl<Bound> Cases<'_, Bound> {
                 CaseTerms::Keyed(index.terms(keys, &budget)?)
             }
         };
-        Ok(Case { trace: self.trace, keys, machines: &self.machines, budget, terms })
+        Ok(Case {
+            trace: self.trace,
+            keys,
+            machines: &self.machines,
+            budget,
+            terms,
+            clocks: &self.clocks,
+            shared: self.shared.as_ref(),
+        })
     }
 
     /// Whether the cost of a key follows only the events that mention it. `None` with no keys.
@@ -292,6 +318,8 @@ pub struct Case<'a> {
     pub machines: &'a [Machine],
     pub budget: Budget<'a>,
     terms: CaseTerms<'a>,
+    clocks: &'a LazyClocks,
+    pub shared: Option<&'a SharedTerms>,
 }
 
 impl Terms for Case<'_> {
@@ -304,6 +332,16 @@ impl Terms for Case<'_> {
 }
 
 impl Case<'_> {
+    /// For the processes that the question is about.
+    pub fn clocks(&self) -> Result<&Projection, Halt> {
+        let make = || self.trace.order.clocks(&self.clocks.wanted, Follow::All, &self.budget);
+        self.clocks.made.get_or_init(make).as_deref().map_err(|&halt| halt)
+    }
+
+    pub fn are_clocks_dear(&self) -> bool {
+        self.trace.order.clock_bytes(&self.clocks.wanted) as u64 > self.budget.threshold(CHEAP_CLOCK_BYTES)
+    }
+
     pub fn condition(&self, expr: &Expr<TermId>) -> Result<Formula, Halt> {
         expr.condition(self, self.keys, &self.budget)
     }

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use super::{Case, Evidence, Outcome};
+use super::{Case, Evidence, Match, Outcome};
 use crate::budget::{Budget, Halt};
 use crate::interval::{
     Family, Interpretation, Interval, Pair, Pairing, RelationSet, Requirement, TimeModel, each_match,
@@ -96,10 +96,13 @@ impl Selector {
                 Err(span.problem("an interval starts and ends on one process").into())
             }
             last if last.rank < first.rank => Err(span.problem("this interval ends before it starts").into()),
-            last => Ok(Selection::Direct(Interval {
-                process: first.process,
-                run: Run { start: first.rank, end: last.rank },
-            })),
+            last => {
+                binder.want(first.process);
+                Ok(Selection::Direct(Interval {
+                    process: first.process,
+                    run: Run { start: first.rank, end: last.rank },
+                }))
+            }
         }
     }
 }
@@ -182,15 +185,21 @@ impl Matching {
         case: &Case,
         selections: &[Selection],
         budget: &Budget,
-        visit: impl FnMut(&[Interval]) -> ControlFlow<T>,
+        mut visit: impl FnMut(Match) -> ControlFlow<T>,
     ) -> Result<Option<T>, Halt> {
         let families = case.families(selections, self.semantics)?;
-        each_match(&case.trace.order, &families, &self.requirements, self.semantics.time, budget, visit)
+        let (clocks, time) = (case.clocks()?, self.semantics.time);
+        each_match(clocks, &families, &self.requirements, time, budget, |intervals| {
+            let pair = |each: &Requirement| Pair::new(clocks, intervals[each.x], intervals[each.y], time);
+            visit(Match {
+                intervals: intervals.to_vec(),
+                pairs: self.requirements.iter().map(pair).collect(),
+            })
+        })
     }
 
     pub fn decide(&self, case: &Case, selections: &[Selection], budget: &Budget) -> Result<Outcome, Halt> {
-        let found =
-            self.each(case, selections, budget, |intervals| ControlFlow::Break(intervals.to_vec()))?;
+        let found = self.each(case, selections, budget, ControlFlow::Break)?;
         Ok(match found {
             Some(intervals) => Outcome::Verdict(true, Evidence::Matched(intervals)),
             None => {
@@ -202,14 +211,6 @@ impl Matching {
                 )
             }
         })
-    }
-
-    /// The pair that each requirement is about, in a match.
-    pub fn pairs(&self, trace: &Trace, intervals: &[Interval]) -> Vec<Pair> {
-        self.requirements
-            .iter()
-            .map(|each| Pair::new(&trace.order, intervals[each.x], intervals[each.y], self.semantics.time))
-            .collect()
     }
 }
 
@@ -225,8 +226,13 @@ pub struct EveryPair {
 impl EveryPair {
     pub fn decide(&self, case: &Case, selections: &[Selection], budget: &Budget) -> Result<Outcome, Halt> {
         let families = case.families(selections, self.semantics)?;
-        let pairing =
-            Pairing { trace: case.trace, x: &families[0], y: families.get(1), time: self.semantics.time };
+        let pairing = Pairing {
+            trace: case.trace,
+            clocks: case.clocks()?,
+            x: &families[0],
+            y: families.get(1),
+            time: self.semantics.time,
+        };
         let forbidden = RelationSet::of(|relation| !self.allowed.contains(relation));
         Ok(match pairing.each_pair(forbidden, budget, ControlFlow::Break)? {
             Some(pair) => Outcome::Verdict(false, Evidence::ForbiddenPair(pair)),

@@ -12,7 +12,7 @@ mod snapshot;
 mod steps;
 mod summary;
 
-pub use answer::{Answer, Evidence, Miss, Outcome, Status};
+pub use answer::{Answer, Evidence, Match, Miss, Observation, Outcome, Status};
 pub use fine_grain::FineGrain;
 pub use foregone::Footing;
 pub use inquiry::{Case, Cases, Inquiry};

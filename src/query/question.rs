@@ -9,12 +9,12 @@ use super::{
     Answer, BoundProtocol, Cases, EveryPair, Evidence, Footing, Inquiry, Matching, Outcome, Selection,
     Selector, Snapshot, Status,
 };
-use crate::budget::{Account, Allowance, Halt, Limits, Progress};
-use crate::detect::{Detector, Method};
+use crate::budget::{Account, Allowance, Limits, Progress};
+use crate::detect::Method;
 use crate::diagnose::protocol::Protocol;
 use crate::input::Run;
 use crate::interval::TimeModel;
-use crate::predicate::{Binder, Expr, Key, Predicate, Sense, TermId};
+use crate::predicate::{Binder, Expr, Key, Kind, Predicate, Sense, Temporal, TermId};
 use crate::problem::Problem;
 use crate::stopped::Stopped;
 use crate::temporal::{Atom, Claim};
@@ -183,6 +183,12 @@ impl Question {
     }
 
     fn bind(&self, binder: &mut Binder, trace: &Trace) -> Result<Bound, Stopped> {
+        let counts_steps = |formula: &Predicate| {
+            formula.root.find(&|kind| matches!(kind, Kind::Temporal(Temporal::Next, _))).is_some()
+        };
+        if matches!(self, Self::Count(_)) || matches!(self, Self::Ltl(formula) if counts_steps(formula)) {
+            binder.want_all();
+        }
         Ok(match self {
             Self::Possibly(predicate, sense) => Bound::Expr(binder.condition(&predicate.root, *sense)?),
             Self::Definitely { predicate, .. } | Self::Finally(predicate) | Self::Count(Some(predicate)) => {
@@ -224,32 +230,15 @@ impl Question {
             Ok(case) => case,
             Err(halt) => return Answer::new(keys, self.unanswered(halt.into())),
         };
-        let mut detector = Detector::new(&cases.trace.order, &case.budget, settings.method);
-        detector.shared = cases.shared.as_ref();
-        let mut fine_grain = None;
-        let mut decide = || -> Result<_, Halt> {
-            let mut asker = Asker {
-                case: &case,
-                detector: &mut detector,
-                detail,
-                shows_observation: settings.observation,
-            };
-            let outcome = asker.decide(self, &cases.bound)?;
-            if let (Some(time), Bound::Expr(expr), Outcome::Verdict(true, evidence)) =
-                (settings.relations, &cases.bound, &outcome)
-            {
-                fine_grain = case.fine_grain(expr, evidence, time, &mut detector)?.map(Box::new);
-            }
-            Ok(outcome)
-        };
-        let outcome = decide().unwrap_or_else(|halt| self.unanswered(halt.into()));
+        let mut asker = Asker::new(&case, settings, detail);
+        let outcome = asker.decide(self, &cases.bound).unwrap_or_else(|halt| self.unanswered(halt.into()));
         let unset =
             if detail >= Detail::Evidence { case.unset_at_first().unwrap_or_default() } else { Vec::new() };
         Answer {
-            work: detector.work,
+            work: asker.work,
             elapsed: started.elapsed(),
             unset,
-            fine_grain,
+            fine_grain: asker.fine_grain.map(Box::new),
             ..Answer::new(keys, outcome)
         }
     }

@@ -1,13 +1,13 @@
 //! Checks evidence by plain evaluation before it is shown, so that a fault in a search is an error and not a verdict.
 //!
-//! Nothing here uses a reduction, bounds or a linear form: only the clocks, and the values of the terms.
+//! Nothing here uses a reduction, bounds or a linear form: only the graph, and the values of the terms.
 
 use super::Case;
-use crate::budget::{Budget, Halt};
-use crate::detect::Schedule;
+use crate::budget::Halt;
+
 use crate::predicate::{Expr, Operator, TermId, Terms};
 use crate::temporal::{Atom, Claim};
-use crate::trace::{Cut, EventId, ProcessId, Value, within};
+use crate::trace::{Cut, EventId, ProcessId, Value, Walker};
 
 fn ensure(is_sound: bool) -> Result<(), Halt> {
     if is_sound { Ok(()) } else { Err(Halt::Unsound) }
@@ -16,7 +16,7 @@ fn ensure(is_sound: bool) -> Result<(), Halt> {
 /// Takes the events of an observation, and keeps the truth of some conditions up to date.
 struct Walk<'a> {
     case: &'a Case<'a>,
-    budget: &'a Budget<'a>,
+    walker: Walker<'a>,
     conditions: &'a [&'a Expr<TermId>],
     /// By process: the positions of the conditions that read it, and their total size.
     readers: Vec<(Vec<usize>, usize)>,
@@ -27,7 +27,7 @@ struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    fn start(case: &'a Case, conditions: &'a [&'a Expr<TermId>], budget: &'a Budget) -> Result<Self, Halt> {
+    fn start(case: &'a Case, conditions: &'a [&'a Expr<TermId>]) -> Result<Self, Halt> {
         let order = &case.trace.order;
         let mut readers = vec![(Vec::new(), 0); order.width()];
         for (position, condition) in conditions.iter().enumerate() {
@@ -38,8 +38,15 @@ impl<'a> Walk<'a> {
             }
         }
         let runs = case.machines.iter().map(|machine| vec![0; machine.terms.len()]).collect();
-        let mut walk =
-            Self { case, budget, conditions, readers, cut: order.bottom(), runs, truths: Vec::new() };
+        let mut walk = Self {
+            case,
+            walker: Walker::new(order),
+            conditions,
+            readers,
+            cut: order.bottom(),
+            runs,
+            truths: Vec::new(),
+        };
         walk.truths = conditions.iter().map(|condition| walk.holds(condition)).collect::<Result<_, _>>()?;
         Ok(walk)
     }
@@ -53,7 +60,9 @@ impl<'a> Walk<'a> {
     /// Returns whether any condition changed.
     fn step(&mut self, event: EventId) -> Result<bool, Halt> {
         let process = event.process;
-        ensure(event.rank == self.cut[process] + 1 && self.case.trace.order.can_step(&self.cut, process))?;
+        let mut taken = 0;
+        self.walker.go_to(event, |_| taken += 1);
+        ensure(taken == 1)?;
         self.cut[process] = event.rank;
         let mut is_fresh = false;
         for (index, run) in self.runs[process].iter_mut().enumerate() {
@@ -62,7 +71,7 @@ impl<'a> Walk<'a> {
             }
         }
         let (readers, size) = &self.readers[process];
-        self.budget.spend(self.cut.len() + if is_fresh { *size } else { 0 })?;
+        self.case.budget.spend(8 + if is_fresh { *size } else { 0 })?;
         let mut has_changed = false;
         for &position in readers.iter().filter(|_| is_fresh) {
             let holds = self.holds(self.conditions[position])?;
@@ -75,7 +84,7 @@ impl<'a> Walk<'a> {
 impl Case<'_> {
     pub fn recheck_cut(&self, cut: &Cut) -> Result<(), Halt> {
         let order = &self.trace.order;
-        ensure(order.processes().all(|process| within(order.clock(process.at(cut[process])), cut)))
+        ensure(order.is_consistent(cut))
     }
 
     pub fn recheck_witness(&self, condition: &Expr<TermId>, cut: &Cut) -> Result<(), Halt> {
@@ -87,36 +96,30 @@ impl Case<'_> {
     pub fn recheck_avoidance(
         &self,
         condition: &Expr<TermId>,
-        schedule: &Schedule,
+        events: &[EventId],
         stops: &[ProcessId],
-        budget: &Budget,
     ) -> Result<(), Halt> {
         // A step changes few of the many disjuncts that a quantifier over pairs has.
         let parts: Vec<_> = condition.parts(&Operator::Any).iter().collect();
-        let (order, mut walk) = (&self.trace.order, Walk::start(self, &parts, budget)?);
+        let (order, mut walk) = (&self.trace.order, Walk::start(self, &parts)?);
         ensure(!walk.truths.contains(&true))?;
-        for event in schedule.events(order) {
+        for &event in events {
             ensure(!walk.step(event)?)?;
         }
         let has_stopped = stops.iter().any(|&process| walk.cut[process] == order.last_rank(process));
         ensure(has_stopped || walk.cut == *order.top())
     }
 
-    pub fn recheck_counterexample(
-        &self,
-        claim: &Claim<Atom>,
-        schedule: &Schedule,
-        budget: &Budget,
-    ) -> Result<(), Halt> {
+    pub fn recheck_counterexample(&self, claim: &Claim<Atom>, events: &[EventId]) -> Result<(), Halt> {
         let atoms: Vec<_> = claim.predicates().into_iter().map(|atom| &atom.holds).collect();
-        let (order, mut walk) = (&self.trace.order, Walk::start(self, &atoms, budget)?);
+        let (order, mut walk) = (&self.trace.order, Walk::start(self, &atoms)?);
         let mut sequences: Vec<_> = walk.truths.iter().map(|&truth| vec![truth]).collect();
         let (counts_steps, mut length) = (claim.counts_steps(), 1);
-        for event in schedule.events(order) {
+        for &event in events {
             if walk.step(event)? || counts_steps {
                 length += 1;
-                budget.spend(atoms.len())?;
-                budget.hold(length * atoms.len())?;
+                self.budget.spend(atoms.len())?;
+                self.budget.hold(length * atoms.len())?;
                 sequences.iter_mut().zip(&walk.truths).for_each(|(sequence, &truth)| sequence.push(truth));
             }
         }
@@ -165,21 +168,22 @@ mod tests {
             Ok((binder.condition(&both.root, Sense::True)?, Claim::bind(&in_turn.root, true, binder)?))
         });
         let (cases, allowance) = (cases.unwrap(), Allowance::unlimited());
-        let (case, (both, in_turn), budget) =
-            (cases.case(&[], &allowance).unwrap(), &cases.bound, allowance.budget());
+        let (case, (both, in_turn)) = (cases.case(&[], &allowance).unwrap(), &cases.bound);
         let through = |names: &[&str]| {
-            Schedule::through(names.iter().map(|name| case.trace.find_event(name).unwrap()).collect())
+            let goals = names.iter().map(|name| case.trace.find_event(name).unwrap()).collect();
+            crate::detect::Schedule::through(goals).events(&case.clocks().unwrap().order)
         };
         for (cut, expected) in
             [([2, 2, 3], Ok(())), ([2, 2, 0], Err(Halt::Unsound)), ([3, 2, 3], Err(Halt::Unsound))]
         {
             assert_eq!(case.recheck_witness(both, &Cut(cut.into())), expected);
         }
-        let avoids = |schedule| case.recheck_avoidance(both, &schedule, &[], &budget);
+        let avoids = |events: Vec<_>| case.recheck_avoidance(both, &events, &[]);
         assert_eq!(avoids(through(&["alice:3"])), Ok(()));
         assert_eq!(avoids(through(&["alice:2", "bob:2"])), Err(Halt::Unsound));
-        assert_eq!(avoids(Schedule { stops: true, ..through(&["alice:3"]) }), Err(Halt::Unsound));
-        assert_eq!(case.recheck_counterexample(in_turn, &through(&["bob:2"]), &budget), Ok(()));
-        assert_eq!(case.recheck_counterexample(in_turn, &through(&["alice:2"]), &budget), Err(Halt::Unsound));
+        assert_eq!(avoids(through(&["alice:3"])[..5].into()), Err(Halt::Unsound));
+        assert_eq!(avoids(through(&["alice:3"]).into_iter().rev().collect()), Err(Halt::Unsound));
+        assert_eq!(case.recheck_counterexample(in_turn, &through(&["bob:2"])), Ok(()));
+        assert_eq!(case.recheck_counterexample(in_turn, &through(&["alice:2"])), Err(Halt::Unsound));
     }
 }

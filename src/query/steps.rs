@@ -79,6 +79,6 @@ impl Case<'_> {
             };
             events.push(self.events_where(condition)?.into_iter().map(context).collect());
         }
-        Ok(Matcher::new(protocol, &self.trace.order, events, budget))
+        Ok(Matcher::new(protocol, self.clocks()?, events, budget))
     }
 }

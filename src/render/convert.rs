@@ -1,12 +1,15 @@
 //! Writes an execution as a log again.
 
 use std::io::{self, Write};
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 use serde::Serialize;
 
+use crate::budget::Allowance;
 use crate::input::{EXACT_GROUP, Exact};
-use crate::trace::{EventId, Nested, Trace, Value};
+use crate::problem::Problem;
+use crate::trace::{EventId, Follow, Nested, Projection, Trace, Value};
 
 /// What a record wrote: its variables, and its time and message ids.
 struct Written {
@@ -23,12 +26,24 @@ fn written(trace: &Trace, event: EventId) -> Written {
     written
 }
 
+fn all_clocks(trace: &Trace) -> io::Result<Arc<Projection>> {
+    trace
+        .order
+        .all_clocks(Follow::All, &Allowance::unlimited().budget())
+        .map_err(|halt| io::Error::other(Problem::from(halt)))
+}
+
 /// The entries of a clock that are not 0, each as `counter` spells it.
-fn clock(trace: &Trace, event: EventId, counter: impl Fn(EventId) -> u64) -> IndexMap<&str, u64> {
+fn clock<'a>(
+    trace: &'a Trace,
+    clocks: &Projection,
+    event: EventId,
+    counter: impl Fn(EventId) -> u64,
+) -> IndexMap<&'a str, u64> {
     let known = trace
         .order
         .processes()
-        .map(|process| process.at(trace.order.known(event, process)))
+        .map(|process| process.at(clocks.known(event, process)))
         .filter(|known| known.rank > 0);
     known.map(|known| (trace.name(known.process), counter(known))).collect()
 }
@@ -53,6 +68,7 @@ struct NativeRecord<'a> {
 
 /// JSON Lines, in causal order, with the counters as they were logged.
 pub fn native(trace: &Trace, out: &mut dyn Write) -> io::Result<()> {
+    let clocks = all_clocks(trace)?;
     for event in initial_states(trace).chain(trace.order.causal_order()) {
         let Written { mut vars, fields } = written(trace, event);
         // The members of an object are written again when it is read.
@@ -68,7 +84,7 @@ pub fn native(trace: &Trace, out: &mut dyn Write) -> io::Result<()> {
         vars.retain(|name, value| member(name).is_none_or(|member| member.value != *value));
         let record = NativeRecord {
             process: trace.name(event.process),
-            clock: clock(trace, event, |known| trace.entry(known).counter),
+            clock: clock(trace, &clocks, event, |known| trace.entry(known).counter),
             event: &trace.entry(event).text,
             vars,
             fields,
@@ -109,6 +125,7 @@ pub fn shiviz(traces: &[&Trace], out: &mut dyn Write) -> io::Result<()> {
                 if is_repeated { format!(" #{number}") } else { String::new() }
             )?;
         }
+        let clocks = all_clocks(trace)?;
         let mut initial: IndexMap<_, _> = initial_states(trace)
             .map(|state| (trace.name(state.process).to_owned(), written(trace, state).vars))
             .collect();
@@ -120,7 +137,7 @@ pub fn shiviz(traces: &[&Trace], out: &mut dyn Write) -> io::Result<()> {
                 fields,
                 initial: std::mem::take(&mut initial),
             };
-            let clock = one_line(&clock(trace, event, |known| known.rank.into()))?;
+            let clock = one_line(&clock(trace, &clocks, event, |known| known.rank.into()))?;
             let (host, text) = (trace.name(event.process), text.replace(is_line_break, " "));
             writeln!(out, "host {host}\nclock {clock}\nevent {text}\nmore {}", one_line(&exact)?)?;
         }

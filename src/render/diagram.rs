@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::focus::Focus;
 use super::page::{FAINT, MARK, NAME, Page, paint};
-use crate::trace::{EventId, Link, Order, ProcessId, Stretch, Trace};
+use crate::trace::{EdgeKind, EventId, HappensBefore, ProcessId, Stretch, Subgraph, Trace};
 use crate::words::clip;
 
 /// A log with no more events than this is drawn whole, and a window with more is not drawn unasked.
@@ -52,7 +52,7 @@ pub fn around(page: &mut Page, trace: &Trace, focus: &Focus, when: When, width: 
 }
 
 pub struct Diagram<'a> {
-    pub order: &'a Order,
+    pub order: &'a HappensBefore,
     pub stretches: Vec<Stretch>,
     pub focus: &'a Focus,
     /// By process.
@@ -83,8 +83,7 @@ struct Layout {
 }
 
 impl Diagram<'_> {
-    fn lay_out(&self) -> Layout {
-        let graph = self.order.graph(&self.stretches);
+    fn lay_out(&self, graph: &Subgraph) -> Layout {
         let lanes: Vec<_> =
             self.order.processes().filter(|&process| self.stretches[process].len() > 0).collect();
         let mut rows: Vec<_> = graph.node_weights().copied().collect();
@@ -97,7 +96,7 @@ impl Diagram<'_> {
         );
         let messages = graph
             .edge_references()
-            .filter(|edge| *edge.weight() == Link::Message)
+            .filter(|edge| edge.weight().kind == EdgeKind::Message)
             .map(|edge| (graph[edge.source()], graph[edge.target()]));
         let arrow = |(send, receive)| {
             let (from, to) = (lane(send)?, lane(receive)?);
@@ -127,7 +126,8 @@ impl Diagram<'_> {
 
     /// Returns false, and draws nothing, if it does not fit in `width`.
     pub fn draw(&self, page: &mut Page, width: usize) -> bool {
-        let layout = self.lay_out();
+        let Ok(graph) = self.order.subgraph(&self.stretches) else { return false };
+        let layout = self.lay_out(&graph);
         let Layout { lanes, rows, columns, .. } = &layout;
         let Some(room) = width.checked_sub(columns[lanes.len()] + 2).filter(|&room| room >= CAPTION_WIDTH)
         else {
@@ -153,8 +153,10 @@ impl Diagram<'_> {
                 page.line(format!("  {} {caption}", text(self.event_row(&layout, row, style))));
             }
         }
-        let is_direct = |arrow: &Arrow| self.order.senders(rows[arrow.receive]).contains(&rows[arrow.send]);
-        if !layout.arrows.iter().all(is_direct) {
+        if graph.edge_weights().any(|arrow| arrow.kind == EdgeKind::Time) {
+            page.line(paint(FAINT, "  Order that only the clocks give has no arrow."));
+        }
+        if graph.edge_weights().any(|arrow| arrow.is_shortcut) {
             page.line(paint(FAINT, "  Some arrows pass through events that are left out."));
         }
         true

@@ -2,10 +2,10 @@
 
 use super::intervals;
 use super::page::{FAINT, MARK, Page, paint, plain, short_value};
-use crate::detect::{Proof, Schedule, Swerve};
+use crate::detect::{Proof, Swerve};
 use crate::interval::Interval;
 use crate::predicate::NEVER;
-use crate::query::{Evidence, Local, Miss, Snapshot, Unset};
+use crate::query::{Evidence, Local, Miss, Observation, Snapshot, Unset};
 use crate::temporal::Turn;
 use crate::trace::Trace;
 use crate::words::{clip, counted, grouped, listed};
@@ -94,7 +94,9 @@ pub fn snapshot(page: &mut Page, trace: &Trace, title: &str, snapshot: &Snapshot
         None => page.paragraph(format!("{title}:")),
     }
     let all: Vec<_> = snapshot.locals.iter().map(values).collect();
-    let sharing = |values: &Vec<String>| all.iter().filter(|other| *other == values).count();
+    let mut counts = foldhash::HashMap::<_, usize>::default();
+    all.iter().for_each(|values| *counts.entry(values).or_default() += 1);
+    let sharing = |values: &Vec<String>| counts[values];
     let common = all
         .iter()
         .max_by_key(|values| sharing(values))
@@ -109,10 +111,9 @@ pub fn snapshot(page: &mut Page, trace: &Trace, title: &str, snapshot: &Snapshot
         let states = listed(alike.iter().map(|(local, _)| trace.styled_name(local.state)));
         page.line(format!("  {} in {states}", common.join(", ")));
     }
-    let others = trace
-        .order
-        .processes()
-        .filter(|&process| snapshot.locals.iter().all(|local| local.state.process != process));
+    let others = trace.order.processes().filter(|process| {
+        snapshot.locals.binary_search_by_key(process, |local| local.state.process).is_err()
+    });
     let others: Vec<_> = others
         .filter(|&process| snapshot.cut[process] > 0)
         .map(|process| trace.event_name(process.at(snapshot.cut[process])))
@@ -185,7 +186,8 @@ fn overlap(page: &mut Page, trace: &Trace, spans: &[Interval]) {
         })
         .collect();
     if !pairs.is_empty() {
-        page.paragraph("Each starts before the others end, because of these messages:");
+        let ways = if trace.order.has_timeline() { "messages and times" } else { "messages" };
+        page.paragraph(format!("Each starts before the others end, because of these {ways}:"));
     }
     page.table(pairs.iter().take(MOST_FORCED_PAIRS).map(|&[start, end]| {
         vec![
@@ -201,7 +203,7 @@ fn overlap(page: &mut Page, trace: &Trace, spans: &[Interval]) {
     }
 }
 
-fn avoidable(page: &mut Page, trace: &Trace, schedule: &Schedule, swerves: &[Swerve]) {
+fn avoidable(page: &mut Page, trace: &Trace, schedule: &Observation, swerves: &[Swerve]) {
     let goals: Vec<_> = schedule.goals.iter().filter(|goal| goal.rank > 0).collect();
     if !swerves.is_empty() {
         page.paragraph("One observation avoids it. At each of these steps, going to the other event first could have made it hold:");

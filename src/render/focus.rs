@@ -3,8 +3,8 @@
 use crate::detect::Proof;
 use crate::interval::{Interval, Pair, TimeModel};
 use crate::predicate::NEVER;
-use crate::query::{Answer, Evidence, Question};
-use crate::trace::{Cut, EventId, Order, ProcessId, Stretch, Trace};
+use crate::query::{Answer, Evidence};
+use crate::trace::{Cut, EventId, Extent, ProcessId, Stretch, Trace};
 
 /// Among more intervals than this, the relations would clutter a picture.
 const MOST_RELATED: usize = 4;
@@ -23,20 +23,23 @@ impl Focus {
         Self { intervals: vec![pair.x, pair.y], pairs: vec![pair], ..Self::default() }
     }
 
-    pub fn on(trace: &Trace, question: &Question, answer: &Answer) -> Self {
+    pub fn on(trace: &Trace, answer: &Answer) -> Self {
         let evidence = answer.evidence();
         let focus = Self { events: evidence.events(), ..Self::default() };
         match evidence {
-            Evidence::Inevitable(Proof::Overlap(intervals), _) | Evidence::Matched(intervals) => {
-                let pairs = match question {
-                    Question::Match(matching) => matching.pairs(trace, intervals),
-                    _ => Pair::all_among(
-                        &trace.order,
-                        &intervals[..intervals.len().min(MOST_RELATED)],
-                        TimeModel::Discrete,
-                    ),
-                };
-                Self { intervals: intervals.clone(), pairs, ..focus }
+            Evidence::Matched(found) => {
+                Self { intervals: found.intervals.clone(), pairs: found.pairs.clone(), ..focus }
+            }
+            Evidence::Inevitable(Proof::Overlap(intervals), _) => {
+                let related = &intervals[..intervals.len().min(MOST_RELATED)];
+                let clocks = trace
+                    .order
+                    .clocks_of_few(&related.iter().map(|interval| interval.process).collect::<Vec<_>>());
+                Self {
+                    intervals: intervals.clone(),
+                    pairs: Pair::all_among(&clocks, related, TimeModel::Discrete),
+                    ..focus
+                }
             }
             Evidence::ForbiddenPair(pair) => Self::on_pair(*pair),
             Evidence::Violation(_, values)
@@ -51,7 +54,7 @@ impl Focus {
     }
 
     /// The logged events that a picture must show.
-    pub fn anchors(&self, order: &Order) -> Vec<EventId> {
+    pub fn anchors(&self, order: &Extent) -> Vec<EventId> {
         let ends = self.intervals.iter().flat_map(|interval| {
             [interval.run.start, interval.run.end].map(|rank| interval.process.at(rank))
         });
@@ -71,7 +74,7 @@ impl Focus {
     }
 
     /// For each process with an anchor, its events from the first to the last, and `margin` more on each side.
-    pub fn stretches(&self, order: &Order, margin: u32) -> Vec<Stretch> {
+    pub fn stretches(&self, order: &Extent, margin: u32) -> Vec<Stretch> {
         let anchors = self.anchors(order);
         let stretch = |process: ProcessId| {
             let ranks = anchors.iter().filter(|anchor| anchor.process == process).map(|anchor| anchor.rank);

@@ -9,7 +9,7 @@ use serde_json::{Value as Json, json};
 use super::focus::Focus;
 use super::json;
 use super::svg::{self, Point, Svg};
-use crate::trace::{EventId, Graph, Link, ProcessId, Trace};
+use crate::trace::{EdgeKind, EventId, ProcessId, Subgraph, Trace};
 use crate::words::{clip, inert};
 
 const STEP: f64 = 74.0;
@@ -20,13 +20,13 @@ pub fn dot_string(text: &str) -> String {
     format!("\"{}\"", inert(text).replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;"))
 }
 
-fn lanes(graph: &Graph) -> Vec<ProcessId> {
+fn lanes(graph: &Subgraph) -> Vec<ProcessId> {
     let mut lanes: Vec<_> = graph.node_weights().map(|event| event.process).collect();
     lanes.dedup();
     lanes
 }
 
-pub fn dot(trace: &Trace, graph: &Graph) -> String {
+pub fn dot(trace: &Trace, graph: &Subgraph) -> String {
     let mut dot = String::from("digraph {\n  rankdir=LR;\n  node [shape=box, style=rounded];\n");
     for node in graph.node_indices() {
         let (event, text) = (graph[node], &trace.entry(graph[node]).text);
@@ -34,13 +34,17 @@ pub fn dot(trace: &Trace, graph: &Graph) -> String {
         _ = writeln!(dot, "  {} [label={label}, group=p{}];", node.index(), event.process.0);
     }
     for edge in graph.edge_references() {
-        let style = if *edge.weight() == Link::Local { "weight=10" } else { "style=dashed" };
+        let style = match edge.weight().kind {
+            EdgeKind::Local => "weight=10",
+            EdgeKind::Message => "style=dashed",
+            EdgeKind::Time => "style=dotted, color=gray, label=\"later by the clock\"",
+        };
         _ = writeln!(dot, "  {} -> {} [{style}];", edge.source().index(), edge.target().index());
     }
     dot + "}\n"
 }
 
-pub fn json(trace: &Trace, graph: &Graph) -> Json {
+pub fn json(trace: &Trace, graph: &Subgraph) -> Json {
     let node = |&event: &EventId| {
         json::merged(
             json::event(trace, event),
@@ -48,14 +52,14 @@ pub fn json(trace: &Trace, graph: &Graph) -> Json {
         )
     };
     let name = |node: NodeIndex| trace.event_name(graph[node]);
-    let edges = graph
-        .edge_references()
-        .map(|edge| json!({"from": name(edge.source()), "to": name(edge.target()), "kind": edge.weight()}));
+    let edges = graph.edge_references().map(
+        |edge| json!({"from": name(edge.source()), "to": name(edge.target()), "kind": edge.weight().kind}),
+    );
     json!({"execution": trace.label, "nodes": graph.node_weights().map(node).collect::<Json>(), "edges": edges.collect::<Json>()})
 }
 
 /// A time-space diagram. Each event stands one step after the last of its causes, or of the cut if it is outside.
-pub fn svg(trace: &Trace, graph: &Graph, focus: &Focus) -> String {
+pub fn svg(trace: &Trace, graph: &Subgraph, focus: &Focus) -> String {
     let mut nodes: Vec<_> = graph.node_indices().collect();
     let is_outside = |node: NodeIndex| focus.cut.as_ref().is_some_and(|cut| !cut.includes(graph[node]));
     nodes.sort_by_cached_key(|&node| (is_outside(node), trace.order.depth(graph[node])));
@@ -84,8 +88,13 @@ pub fn svg(trace: &Trace, graph: &Graph, focus: &Focus) -> String {
         svg.text("name", Point { x: margin - 12.0, y: y + 4.0 }, &clip(trace.name(lane), 32));
         svg.line("lane", &[Point { x: margin, y }, Point { x: width - 12.0, y }]);
     }
-    for edge in graph.edge_references().filter(|edge| *edge.weight() == Link::Message) {
-        svg.arrow("message", place(edge.source()), place(edge.target()), 7.0);
+    for edge in graph.edge_references().filter(|edge| edge.weight().kind != EdgeKind::Local) {
+        let class = if edge.weight().kind == EdgeKind::Time { "time" } else { "message" };
+        svg.arrow(class, place(edge.source()), place(edge.target()), 7.0);
+    }
+    if graph.edge_weights().any(|arrow| arrow.kind == EdgeKind::Time) {
+        let at = Point { x: margin + 90.0, y: LANE_HEIGHT * (0.22 + lanes.len() as f64) };
+        svg.text("legend", at, "Dotted: later by the clock.");
     }
     if focus.cut.is_some() {
         let x = margin + STEP * (0.8 + f64::from(steps_inside));

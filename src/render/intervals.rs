@@ -6,7 +6,7 @@ use super::page::{FAINT, MARK, NAME, Page, STRONG, paint, plain};
 use super::{json, relations};
 use crate::interval::{Bit, Histogram, Interpretation, Interval, Pair, Reason, TimeModel, reasons};
 use crate::predicate::NEVER;
-use crate::query::{FineGrain, Matching};
+use crate::query::{FineGrain, Match, Matching};
 use crate::trace::{EventId, Trace};
 use crate::words::{counted, grouped};
 
@@ -152,12 +152,13 @@ pub fn pair(page: &mut Page, trace: &Trace, pair: Pair, time: TimeModel) {
             .map(|(name, interval)| [vec![name.to_owned()], cells(trace, interval)].concat()),
     );
     page.gap();
+    let clocks = trace.order.clocks_of_few(&[pair.x.process, pair.y.process]);
     let ways = [
         (pair.relation, [pair.x, pair.y], ["X", "Y"]),
         (pair.relation.inverse(), [pair.y, pair.x], ["Y", "X"]),
     ];
     page.table(ways.into_iter().flat_map(|(relation, [from, to], [x, y])| {
-        Bit::ALL.into_iter().zip(reasons(&trace.order, from, to, time)).map(move |(bit, why)| {
+        Bit::ALL.into_iter().zip(reasons(&clocks, from, to, time)).map(move |(bit, why)| {
             let style = if relation.has(bit) { STRONG } else { FAINT };
             let answer = if relation.has(bit) { "yes" } else { "no" };
             vec![
@@ -170,7 +171,7 @@ pub fn pair(page: &mut Page, trace: &Trace, pair: Pair, time: TimeModel) {
     }));
 }
 
-pub fn matched(page: &mut Page, trace: &Trace, matching: &Matching, intervals: &[Interval]) {
+pub fn matched(page: &mut Page, trace: &Trace, matching: &Matching, Match { intervals, pairs }: &Match) {
     page.gap();
     page.table(
         matching
@@ -180,26 +181,21 @@ pub fn matched(page: &mut Page, trace: &Trace, matching: &Matching, intervals: &
             .map(|(name, &interval)| [vec![paint(STRONG, name)], cells(trace, interval)].concat()),
     );
     page.gap();
-    page.table(matching.requirements.iter().zip(matching.pairs(trace, intervals)).map(
-        |(requirement, pair)| {
-            let [x, y] = [requirement.x, requirement.y].map(|name| plain(&matching.names[name]));
-            let modality = pair.relation.modality(matching.semantics.interpretation);
-            vec![
-                format!("{x} {} {y}", paint(MARK, pair.relation)),
-                paint(FAINT, format!("overlap {modality}")),
-            ]
-        },
-    ));
+    page.table(matching.requirements.iter().zip(pairs).map(|(requirement, pair)| {
+        let [x, y] = [requirement.x, requirement.y].map(|name| plain(&matching.names[name]));
+        let modality = pair.relation.modality(matching.semantics.interpretation);
+        vec![format!("{x} {} {y}", paint(MARK, pair.relation)), paint(FAINT, format!("overlap {modality}"))]
+    }));
 }
 
-pub fn match_json(trace: &Trace, matching: &Matching, intervals: &[Interval]) -> Json {
+pub fn match_json(trace: &Trace, matching: &Matching, Match { intervals, pairs }: &Match) -> Json {
     let named: Map<_, _> = matching
         .names
         .iter()
         .zip(intervals)
         .map(|(name, &interval)| (name.clone(), json::interval(trace, interval)))
         .collect();
-    let relations = matching.requirements.iter().zip(matching.pairs(trace, intervals)).map(|(requirement, pair)| {
+    let relations = matching.requirements.iter().zip(pairs).map(|(requirement, pair)| {
         json!({"x": matching.names[requirement.x], "y": matching.names[requirement.y], "relation": pair.relation})
     });
     json!({"intervals": named, "relations": relations.collect::<Json>()})

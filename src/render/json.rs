@@ -7,7 +7,7 @@ use crate::detect::Proof;
 use crate::interval::Interval;
 use crate::predicate::{Key, NEVER};
 use crate::query::{Answer, Evidence, Outcome, Question, Snapshot};
-use crate::trace::{EventId, Message, Rank, Trace};
+use crate::trace::{Edge, EventId, Rank, Trace};
 
 /// What the user asked to have added.
 #[derive(Clone, Copy, Debug, Default)]
@@ -59,11 +59,8 @@ pub fn event(trace: &Trace, event: EventId) -> Json {
     })
 }
 
-pub fn messages(trace: &Trace, messages: &[Message]) -> Json {
-    messages
-        .iter()
-        .map(|message| json!({"send": event(trace, message.send), "receive": event(trace, message.receive)}))
-        .collect()
+pub fn messages(trace: &Trace, edges: &[Edge]) -> Json {
+    edges.iter().map(|edge| json!({"send": event(trace, edge.from), "receive": event(trace, edge.to), "kind": edge.kind})).collect()
 }
 
 pub fn interval(trace: &Trace, Interval { process, run }: Interval) -> Json {
@@ -141,10 +138,9 @@ fn evidence(trace: &Trace, evidence: &Evidence, extras: Extras) -> Json {
     }
 }
 
-fn observation(trace: &Trace, schedule: &crate::detect::Schedule, extras: Extras) -> Json {
-    let names =
-        || schedule.events(&trace.order).into_iter().map(|event| trace.event_name(event)).collect::<Json>();
-    if extras.observation { json!({"observation": names()}) } else { json!({}) }
+fn observation(trace: &Trace, observation: &crate::query::Observation, extras: Extras) -> Json {
+    let names = observation.events.iter().flatten().map(|&event| trace.event_name(event));
+    if extras.observation { json!({"observation": names.collect::<Json>()}) } else { json!({}) }
 }
 
 pub fn answer(trace: &Trace, question: &Question, answer: &Answer, extras: Extras) -> Json {

@@ -6,7 +6,7 @@ use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
 use crate::query::Status;
-use crate::trace::{EventId, Message, Trace, Value};
+use crate::trace::{Edge, EdgeKind, EventId, Trace, Value};
 use crate::words::{clip, inert};
 
 pub const STRONG: Style = Style::new().bold();
@@ -35,6 +35,15 @@ pub fn status_style(status: Status) -> Style {
         Status::Holds => AnsiColor::Green.on_default().bold(),
         Status::Undecided => AnsiColor::Yellow.on_default().bold(),
         Status::Fails | Status::Error => AnsiColor::Red.on_default().bold(),
+    }
+}
+
+/// What stands before the event that an edge leads to.
+pub fn leads_to(kind: EdgeKind) -> &'static str {
+    match kind {
+        EdgeKind::Local => "then",
+        EdgeKind::Message => "message to",
+        EdgeKind::Time => "later by the clock",
     }
 }
 
@@ -125,30 +134,26 @@ impl Trace {
     }
 
     /// `a:2 → b:1, b:3 → c:1`.
-    pub fn hops(&self, messages: &[Message]) -> String {
-        let hop = |message: &Message| {
-            format!("{} → {}", self.styled_name(message.send), self.styled_name(message.receive))
+    pub fn hops(&self, edges: &[Edge]) -> String {
+        let hop = |edge: &Edge| {
+            let remark = if edge.kind == EdgeKind::Time { " (later by the clock)" } else { "" };
+            format!("{} → {}{remark}", self.styled_name(edge.from), self.styled_name(edge.to))
         };
-        crate::words::listed(messages.iter().map(hop))
+        crate::words::listed(edges.iter().map(hop))
     }
 
     /// A row for each event on a causal chain from `from` to `to`.
     pub fn chain_rows(&self, from: EventId, to: EventId) -> Vec<Vec<String>> {
         const MOST_ROWS: usize = 14;
-        let mut events = vec![from];
-        events.extend(self.order.chain(from, to).iter().flat_map(|message| [message.send, message.receive]));
-        events.push(to);
-        events.dedup();
-        let link = |index: usize| match index
-            .checked_sub(1)
-            .map(|before| events[before].process == events[index].process)
-        {
-            None => "",
-            Some(true) => "then",
-            Some(false) => "message to",
-        };
-        let mut rows: Vec<_> = (0..events.len())
-            .map(|index| [vec![paint(FAINT, link(index))], self.cells(events[index])].concat())
+        let mut steps = vec![("", from)];
+        for edge in self.order.chain(from, to) {
+            steps.extend([(leads_to(EdgeKind::Local), edge.from), (leads_to(edge.kind), edge.to)]);
+        }
+        steps.push((leads_to(EdgeKind::Local), to));
+        steps.dedup_by_key(|&mut (_, event)| event);
+        let mut rows: Vec<_> = steps
+            .into_iter()
+            .map(|(link, event)| [vec![paint(FAINT, link)], self.cells(event)].concat())
             .collect();
         if rows.len() > MOST_ROWS {
             let hidden = vec![paint(FAINT, format!("{} more", rows.len() - MOST_ROWS + 2))];

@@ -6,7 +6,7 @@ use super::diagram::Diagram;
 use super::focus::Focus;
 use super::page::{FAINT, MARK, Page, STRONG, paint, unstyled};
 use crate::interval::{Bit, Interpretation, Relation, TimeModel, example};
-use crate::trace::EventId;
+use crate::trace::{EventId, HappensBefore};
 
 /// What `knower` learnt of `known`, where `relation` is that of `known` to `knower`.
 fn knowledge(relation: Relation, known: &str, knower: &str) -> String {
@@ -110,7 +110,8 @@ pub fn table() -> Page {
 }
 
 fn diagram(relation: Relation, page: &mut Page) {
-    let Some((order, pair)) = example(relation) else { return };
+    let Some((clocks, pair)) = example(relation) else { return };
+    let order = HappensBefore::of_clocks(clocks.order);
     let caption = |event: EventId| match (["X", "Y"][event.process.index()], event.rank) {
         (name, 1) => format!("{name} starts"),
         (name, rank) if rank == order.last_rank(event.process) => format!("{name} ends"),

@@ -3,9 +3,9 @@
 use serde_json::{Value as Json, json};
 
 use super::json;
-use super::page::{FAINT, MARK, Page, STRONG, paint};
+use super::page::{FAINT, MARK, Page, STRONG, leads_to, paint};
 use crate::diagnose::slow::{Hop, total};
-use crate::trace::{Link, Nanoseconds, Trace};
+use crate::trace::{EdgeKind, Nanoseconds, Trace};
 use crate::words::counted;
 
 const BAR_WIDTH: i128 = 20;
@@ -23,9 +23,15 @@ pub fn text(trace: &Trace, hops: &[Hop], shown: usize) -> Page {
         trace.styled_name(first.from),
         trace.styled_name(last.to),
         paint(STRONG, whole(hops)),
-        total(hops, Link::Local),
-        total(hops, Link::Message),
+        total(hops, EdgeKind::Local),
+        total(hops, EdgeKind::Message),
     ));
+    if hops.iter().any(|hop| hop.kind == EdgeKind::Time) {
+        page.line(format!(
+            "For the other {} no cause is logged, and only the clocks give the order.",
+            total(hops, EdgeKind::Time)
+        ));
+    }
     let mut slowest: Vec<_> = (0..hops.len()).collect();
     slowest.sort_by_key(|&index| std::cmp::Reverse(hops[index].time));
     let longest = hops[slowest[0]].time.0.max(1);
@@ -42,7 +48,7 @@ pub fn text(trace: &Trace, hops: &[Hop], shown: usize) -> Page {
             ];
         }
         let bar = "█".repeat((hop.time.0.max(0) * BAR_WIDTH / longest) as usize);
-        let link = if hop.link == Link::Local { "local, to" } else { "message to" };
+        let link = if hop.kind == EdgeKind::Local { "local, to" } else { leads_to(hop.kind) };
         [
             vec![
                 hop.time.to_string(),
@@ -61,12 +67,13 @@ pub fn text(trace: &Trace, hops: &[Hop], shown: usize) -> Page {
 
 pub fn json(trace: &Trace, hops: &[Hop]) -> Json {
     let seconds = |time: Nanoseconds| time.0 as f64 / 1e9;
-    let hop = |hop: &Hop| json!({"from": json::event(trace, hop.from), "to": json::event(trace, hop.to), "kind": hop.link, "seconds": seconds(hop.time)});
+    let hop = |hop: &Hop| json!({"from": json::event(trace, hop.from), "to": json::event(trace, hop.to), "kind": hop.kind, "seconds": seconds(hop.time)});
     json!({
         "execution": trace.label,
         "seconds": seconds(whole(hops)),
-        "local_seconds": seconds(total(hops, Link::Local)),
-        "message_seconds": seconds(total(hops, Link::Message)),
-        "hops": hops.iter().map(hop).collect::<Json>(),
+        "local_seconds": seconds(total(hops, EdgeKind::Local)),
+        "message_seconds": seconds(total(hops, EdgeKind::Message)),
+        "clock_seconds": seconds(total(hops, EdgeKind::Time)),
+    "hops": hops.iter().map(hop).collect::<Json>(),
     })
 }

@@ -33,7 +33,7 @@ pub fn json(trace: &Trace, summary: &Summary) -> Json {
     json!({
         "events": trace.order.event_count(),
         "processes": processes,
-        "messages": trace.message_count,
+        "messages": trace.delivery_count(),
         "variables": variables,
         "texts": summary.texts,
         "skipped_lines": trace.skipped_lines,
@@ -67,7 +67,7 @@ pub fn text(trace: &Trace, summary: &Summary) -> Page {
     let sizes = [
         counted(order.width(), "process"),
         counted(order.event_count(), "event"),
-        counted(trace.message_count, "message"),
+        counted(trace.delivery_count(), "message"),
     ];
     page.line(format!("{}: {}", paint(STRONG, &trace.label), sizes.join(", ")));
     if trace.skipped_lines > 0 {

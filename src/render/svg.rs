@@ -10,7 +10,7 @@ use crate::words::for_xml;
 const STYLE: &str = "text{font:12px sans-serif;fill:#222;text-anchor:middle;paint-order:stroke;stroke:#fff;stroke-width:3px}\
 .name{font-weight:bold;text-anchor:end}.cut-label{fill:#d55e00;font-weight:bold}.inside{stroke:none;font-size:11px}\
 polyline{fill:none;stroke:#999}.message{stroke:#0072b2;stroke-width:1.3;marker-end:url(#head)}\
-.cut{stroke:#d55e00;stroke-width:2.5;stroke-dasharray:7 4}.path{stroke:#0072b2;stroke-width:4}\
+.time{stroke-dasharray:2 3}.cut{stroke:#d55e00;stroke-width:2.5;stroke-dasharray:7 4}.path{stroke:#0072b2;stroke-width:4}\
 .event{fill:#222}.marked{fill:#d55e00;stroke:#d55e00;stroke-width:3}\
 rect.plain{fill:#fff;stroke:#999}rect.holds{fill:#f6c9a8;stroke:#d55e00;stroke-width:2.5}";
 

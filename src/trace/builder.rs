@@ -3,22 +3,14 @@
 use rayon::prelude::*;
 
 use super::lane::{Lane, Stamps};
+use super::ordering::{self, Rules};
 use super::ranks::{Column, Ranking};
-use super::validate::{self, Flaw};
 use super::{
-    Batch, Blemish, Entry, FailedAssertion, Fault, Mismatch, Names, Nanoseconds, Order, Origin, Rank,
-    TimeUnit, Trace, Variables, Warnings, Write, closure, message_ids, skew,
+    Batch, Blemish, Entry, FailedAssertion, Fault, HappensBefore, Names, Order, Origin, Rank, TimeUnit,
+    Trace, VariableId, Variables, Warnings, Write,
 };
 use crate::limits;
-use crate::words::{counted, natural_order};
-
-/// How the order is to be derived from the records.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Rules {
-    pub repair: bool,
-    pub skew: Option<Nanoseconds>,
-    pub time_unit: Option<TimeUnit>,
-}
+use crate::words::natural_order;
 
 #[derive(Clone, Debug, Default)]
 pub struct Builder {
@@ -29,6 +21,9 @@ pub struct Builder {
     stamps: Stamps,
     failed_assertions: Vec<FailedAssertion>,
     records: usize,
+    /// Of those, the ones with a clock, each of which takes an entry for every process.
+    clocked_records: usize,
+    has_message_fields: bool,
     time_unit: Option<TimeUnit>,
     /// An estimate of the memory held, without the clocks.
     bytes: usize,
@@ -89,13 +84,19 @@ impl Builder {
     fn check_size(&mut self, batch: &Batch, origin: Origin) -> Result<(), Fault> {
         let width = self.names.list().len();
         self.records += batch.records.len();
+        self.clocked_records += batch
+            .records
+            .iter()
+            .filter(|record| record.ticks.as_ref().is_some_and(|ticks| !ticks.is_empty()))
+            .count();
+        self.has_message_fields |= batch.writes.iter().any(|write| write.variable == VariableId::RECV);
         self.bytes +=
             batch.records.iter().map(|record| size_of::<Entry>() + record.text.len()).sum::<usize>();
         self.bytes +=
             batch.writes.iter().map(|write| size_of::<Write>() + write.value.text_len()).sum::<usize>();
         let excess = if width > limits::PROCESSES {
             Fault::too_many_processes()
-        } else if self.bytes + self.records * width * size_of::<Rank>() > limits::EXECUTION_BYTES {
+        } else if self.bytes + self.clocked_records * width * size_of::<Rank>() > limits::EXECUTION_BYTES {
             Fault::new(format!(
                 "the execution needs more than {} GiB of memory",
                 limits::EXECUTION_BYTES >> 30
@@ -133,16 +134,14 @@ impl Builder {
         let columns: Vec<_> = logged.iter().map(|&at| Column::new(at, &self.lanes[at].process)).collect();
         let mut unplaced: Vec<_> = self.lanes.into_iter().map(Some).collect();
         let mut lanes: Vec<_> = logged.iter().filter_map(|&position| unplaced[position].take()).collect();
-        let order = if clocked {
+        let clocks = if clocked {
             let (names, stamps) = (&self.names, &self.stamps);
             let ranking =
                 Ranking { columns: &columns, strangers: &strangers, names, stamps, repair: rules.repair };
             each_lane(&mut lanes, warnings, |lane, warnings| ranking.apply(lane, warnings))?;
-            Order::new(lanes.iter_mut().map(|lane| std::mem::take(&mut lane.rows)).collect())
+            Some(Order::new(lanes.iter_mut().map(|lane| std::mem::take(&mut lane.rows)).collect()))
         } else {
-            Order::unrelated(
-                &lanes.iter().map(|lane| lane.process.entries.len() as Rank - 1).collect::<Vec<_>>(),
-            )
+            None
         };
         let mut trace = Trace {
             label: String::new(),
@@ -150,36 +149,17 @@ impl Builder {
             files: Vec::new(),
             processes: lanes.into_iter().map(|lane| lane.process).collect(),
             variables: self.variables,
-            order,
+            order: HappensBefore::default(),
+            traffic: None,
+            has_message_fields: self.has_message_fields,
             time_unit: rules.time_unit.or(self.time_unit),
-            message_count: 0,
+
             skipped_lines: self.skipped_lines,
             failed_assertions: self.failed_assertions,
         };
-        if !clocked {
-            message_ids::connect(&mut trace, rules.skew.is_some(), warnings)?;
-        }
-        settle_order(&mut trace, rules, warnings)?;
+        ordering::settle(&mut trace, clocks, rules, warnings)?;
         Ok(trace)
     }
-}
-
-/// Validates the clocks, and applies the rules that change them.
-fn settle_order(trace: &mut Trace, rules: Rules, warnings: &mut Warnings) -> Result<(), Fault> {
-    let mut checked = validate::check(&trace.order);
-    if let (Err(flaw @ Flaw { mismatch: Mismatch::Forgets(_), .. }), true) = (checked, rules.repair) {
-        let example = flaw.describe(trace);
-        let repaired = closure::close(&mut trace.order).map_err(|flaw| flaw.describe(trace))?;
-        let message = format!("repaired {}; for one, {}", counted(repaired, "clock"), example.message);
-        warnings.add(Blemish::Repaired, || Fault { message, help: None, ..example });
-        checked = validate::check(&trace.order);
-    }
-    if let (Ok(_), Some(skew)) = (checked, rules.skew) {
-        skew::impose(trace, skew, warnings)?;
-        checked = validate::check(&trace.order);
-    }
-    trace.message_count = checked.map_err(|flaw| flaw.describe(trace))?;
-    Ok(())
 }
 
 /// Works on the lanes in parallel, and reports in their order.

@@ -60,13 +60,6 @@ pub struct EventId {
     pub rank: Rank,
 }
 
-/// A direct edge of happens-before between two processes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Message {
-    pub send: EventId,
-    pub receive: EventId,
-}
-
 /// How one event stands to another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]

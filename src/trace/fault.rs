@@ -11,6 +11,8 @@ pub enum Blemish {
     CutOff,
     NoClock,
     NoSend,
+    NoSendBesideClocks,
+    UnmergedClock,
     NoTime,
     NoOrder,
     StrayClock,
@@ -26,7 +28,7 @@ pub enum Blemish {
 impl Blemish {
     /// Whether a sound log can have it, so that `--strict` lets it pass.
     pub fn is_note(self) -> bool {
-        matches!(self, Self::StrayValue | Self::ClockAsMessage | Self::Unchecked)
+        matches!(self, Self::StrayValue | Self::ClockAsMessage | Self::Unchecked | Self::NoSendBesideClocks)
     }
 }
 

@@ -1,142 +1,278 @@
-//! The happens-before graph, built on demand, and causal chains through it.
+//! The event graph: every edge that the log gives between two processes, with its kind. Clocks are derived from it.
+//!
+//! `--skew` orders nearly every pair of events, so it gets no edge for each. A timeline carries that order: one more
+//! lane, after the processes, with an instant for each timed event. An event leads to its own instant, and follows the
+//! last instant that is more than the skew before it.
 
-use petgraph::algo::astar;
-use petgraph::graph::{DiGraph, NodeIndex};
+use std::ops::Deref;
+use std::sync::OnceLock;
 
-use super::{EventId, Message, Order, ProcessId, Rank};
+use super::event::{Cut, EventId, ProcessId, Rank};
+use super::extent::{Extent, Stretch};
 
-/// Up to this many events between two others, the chain with the fewest messages is sought.
-const SHORTEST_CHAIN_EVENTS: usize = 20_000;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Link {
-    /// From an event to the next one of its process.
+pub enum EdgeKind {
+    /// From an event to the next one of its process. The graph does not store these.
     Local,
     Message,
+    /// The second event is later by the clock.
+    Time,
 }
 
-pub type Graph = DiGraph<EventId, Link>;
-
-/// The events of a process with ranks in `after + 1..=through`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Stretch {
-    pub after: Rank,
-    pub through: Rank,
+pub struct Edge {
+    pub from: EventId,
+    pub to: EventId,
+    pub kind: EdgeKind,
 }
 
-impl Stretch {
-    pub const EMPTY: Self = Self { after: 0, through: 0 };
+/// An edge, among those into one lane.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Incoming {
+    pub rank: Rank,
+    pub from: EventId,
+    pub kind: EdgeKind,
+}
 
-    pub fn len(self) -> usize {
-        self.through.saturating_sub(self.after) as usize
-    }
-
-    pub fn ranks(self) -> std::ops::Range<Rank> {
-        self.after + 1..self.through + 1
+impl Incoming {
+    pub fn into_lane(self, lane: ProcessId) -> Edge {
+        Edge { from: self.from, to: lane.at(self.rank), kind: self.kind }
     }
 }
 
-impl Order {
-    /// The graph on one stretch of each process. Two of its events are joined by a path exactly when they are
-    /// ordered, even if only through events that are left out.
-    pub fn graph(&self, stretches: &[Stretch]) -> Graph {
-        let mut graph = Graph::new();
-        let mut first_node = Vec::new();
-        for process in self.processes() {
-            first_node.push(graph.node_count());
-            stretches[process].ranks().for_each(|rank| _ = graph.add_node(process.at(rank)));
+/// Which edges a traversal takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Follow {
+    All,
+    /// Not the order that only the clocks give.
+    Causes,
+}
+
+impl Follow {
+    #[inline]
+    pub fn takes(self, kind: EdgeKind) -> bool {
+        self == Self::All || kind != EdgeKind::Time
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Graph {
+    extent: Extent,
+    /// The processes and then the timeline.
+    lanes: Extent,
+    /// By lane, in order of rank.
+    incoming: Vec<Vec<Incoming>>,
+    /// The lane of each step, in some order that respects the edges.
+    sequence: OnceLock<Vec<ProcessId>>,
+    /// By lane and rank: the length of the longest path to it.
+    heights: OnceLock<Vec<Vec<u32>>>,
+}
+
+impl Deref for Graph {
+    type Target = Extent;
+
+    fn deref(&self) -> &Extent {
+        &self.extent
+    }
+}
+
+impl Graph {
+    /// `incoming` has the edges into each process, in any order. There may be a cycle until [`Graph::check`] has passed.
+    pub fn new(extent: Extent, incoming: Vec<Vec<Incoming>>) -> Self {
+        let lanes = Extent(Cut([extent.top(), &[0][..]].concat()));
+        let mut graph = Self { extent, lanes, ..Self::default() };
+        graph.incoming.resize(graph.lanes.width(), Vec::new());
+        graph.with(incoming)
+    }
+
+    /// The same graph with more edges, by lane. Those into the timeline make its instants.
+    pub fn with(mut self, more: Vec<Vec<Incoming>>) -> Self {
+        for (edges, mut more) in self.incoming.iter_mut().zip(more) {
+            more.append(edges);
+            more.sort();
+            more.dedup();
+            *edges = more;
         }
-        let node = |event: EventId| {
-            NodeIndex::new(
-                first_node[event.process] + (event.rank - stretches[event.process].after - 1) as usize,
-            )
-        };
-        for target in graph.node_indices() {
-            let event = graph[target];
-            let latest_shown = |process: ProcessId| {
-                let rank = self.known(event, process) - Rank::from(process == event.process);
-                let rank = rank.min(stretches[process].through);
-                (rank > stretches[process].after).then_some(process.at(rank))
-            };
-            let previous = latest_shown(event.process);
-            let mut senders: Vec<_> = self.processes().filter_map(latest_shown).collect();
-            senders.retain(|&cause| previous.is_none_or(|previous| !self.reaches(cause, previous)));
-            for &sender in &senders {
-                if !senders.iter().any(|&other| other != sender && self.reaches(sender, other)) {
-                    graph.add_edge(node(sender), target, Link::Message);
+        let timeline = self.timeline();
+        self.lanes.0[timeline] = self.incoming[timeline].len() as Rank;
+        Self { sequence: OnceLock::new(), heights: OnceLock::new(), ..self }
+    }
+
+    pub fn timeline(&self) -> ProcessId {
+        ProcessId(self.width() as u32)
+    }
+
+    pub fn has_timeline(&self) -> bool {
+        self.lanes.last_rank(self.timeline()) > 0
+    }
+
+    /// The processes and then the timeline.
+    pub fn lanes(&self) -> &Extent {
+        &self.lanes
+    }
+
+    /// The edges into a stretch of one lane.
+    pub fn edges_into(&self, lane: ProcessId, Stretch { after, through }: Stretch) -> &[Incoming] {
+        let edges = &self.incoming[lane];
+        let edges = &edges[edges.partition_point(|edge| edge.rank <= after)..];
+        &edges[..edges.partition_point(|edge| edge.rank <= through)]
+    }
+
+    pub fn edges_to(&self, event: EventId) -> &[Incoming] {
+        self.edges_into(event.process, Stretch { after: event.rank.saturating_sub(1), through: event.rank })
+    }
+
+    /// All the edges between two processes, in order of where they lead.
+    pub fn edges(&self) -> impl Iterator<Item = Edge> {
+        let all = self
+            .processes()
+            .flat_map(|process| self.incoming[process].iter().map(move |edge| edge.into_lane(process)));
+        all.filter(|edge| edge.kind != EdgeKind::Time)
+    }
+
+    /// Fails with an edge of a cycle.
+    pub fn check(&self) -> Result<(), Edge> {
+        self.sort().map(|sequence| _ = self.sequence.set(sequence))
+    }
+
+    fn sort(&self) -> Result<Vec<ProcessId>, Edge> {
+        let (mut walker, mut sequence) = (Walker::new(self), Vec::with_capacity(self.lanes.event_count()));
+        for lane in self.lanes.processes() {
+            walker.try_go_to(lane.at(self.lanes.last_rank(lane)), |event| sequence.push(event.process))?;
+        }
+        Ok(sequence)
+    }
+
+    /// Visits every event and instant after its causes, with the edges into it.
+    #[inline]
+    pub fn in_causal_order(&self, mut visit: impl FnMut(EventId, &[Incoming])) {
+        let mut ranks = self.lanes.bottom();
+        let mut rests: Vec<&[Incoming]> = self.incoming.iter().map(Vec::as_slice).collect();
+        for &lane in self.sequence.get_or_init(|| self.sort().unwrap_or_default()) {
+            ranks[lane] += 1;
+            let count = rests[lane].iter().take_while(|edge| edge.rank == ranks[lane]).count();
+            let (edges, rest) = rests[lane].split_at(count);
+            rests[lane] = rest;
+            visit(lane.at(ranks[lane]), edges);
+        }
+    }
+
+    /// A number that grows along every edge, and keeps the processes abreast.
+    pub fn height(&self, event: EventId) -> usize {
+        let heights = self.heights.get_or_init(|| {
+            let mut heights = vec![vec![0]; self.lanes.width()];
+            self.in_causal_order(|event, edges| {
+                let causes = edges.iter().map(|edge| edge.from).chain([event.process.at(event.rank - 1)]);
+                let highest = causes.map(|cause| heights[cause.process][cause.rank as usize]).max();
+                heights[event.process].push(highest.unwrap_or(0) + 1);
+            });
+            heights
+        });
+        heights[event.process][event.rank as usize] as usize
+    }
+
+    /// The least cut that includes these events.
+    pub fn past(&self, events: impl IntoIterator<Item = EventId>, follow: Follow) -> Cut {
+        let mut past = Closure::new(self, follow);
+        events.into_iter().for_each(|event| past.add(event, |_| {}));
+        past.into_cut()
+    }
+
+    /// For each lane, the first rank that `start` reaches, or one past the last.
+    pub fn first_reached(&self, start: EventId, follow: Follow) -> Cut {
+        let mut first = Cut(self.lanes.top().iter().map(|last| last + 1).collect());
+        first[start.process] = start.rank;
+        self.in_causal_order(|event, edges| {
+            if edges.iter().any(|edge| follow.takes(edge.kind) && edge.from.rank >= first[edge.from.process])
+            {
+                first[event.process] = first[event.process].min(event.rank);
+            }
+        });
+        first
+    }
+}
+
+/// A cut that grows by whole pasts. All its growth together visits each edge once.
+pub struct Closure<'a> {
+    graph: &'a Graph,
+    follow: Follow,
+    /// By lane.
+    pub cut: Cut,
+    pending: Vec<EventId>,
+}
+
+impl<'a> Closure<'a> {
+    pub fn new(graph: &'a Graph, follow: Follow) -> Self {
+        Self { graph, follow, cut: graph.lanes.bottom(), pending: Vec::new() }
+    }
+
+    /// `moved` is told of each lane that this advances.
+    pub fn add(&mut self, event: EventId, mut moved: impl FnMut(ProcessId)) {
+        self.pending.push(event);
+        while let Some(EventId { process, rank }) = self.pending.pop() {
+            let after = self.cut[process];
+            if rank > after {
+                self.cut[process] = rank;
+                moved(process);
+                let edges = self.graph.edges_into(process, Stretch { after, through: rank }).iter();
+                self.pending.extend(edges.filter(|edge| self.follow.takes(edge.kind)).map(|edge| edge.from));
+            }
+        }
+    }
+
+    /// By process.
+    pub fn into_cut(mut self) -> Cut {
+        self.cut.0.pop();
+        self.cut
+    }
+}
+
+/// Takes events one at a time, each after its causes.
+pub struct Walker<'a> {
+    graph: &'a Graph,
+    cut: Cut,
+    /// By lane: the edges that have not been passed.
+    rests: Vec<&'a [Incoming]>,
+    is_waiting: Vec<bool>,
+    goals: Vec<EventId>,
+}
+
+impl<'a> Walker<'a> {
+    pub fn new(graph: &'a Graph) -> Self {
+        let (rests, is_waiting) =
+            (graph.incoming.iter().map(Vec::as_slice).collect(), vec![false; graph.lanes.width()]);
+        Self { graph, cut: graph.lanes.bottom(), rests, is_waiting, goals: Vec::new() }
+    }
+
+    /// Visits `goal` and the events that it needs, except those that have been.
+    pub fn go_to(&mut self, goal: EventId, mut visit: impl FnMut(EventId)) {
+        let timeline = self.graph.timeline();
+        // A checked graph has no cycle.
+        _ = self.try_go_to(goal, |event| {
+            if event.process != timeline {
+                visit(event);
+            }
+        });
+    }
+
+    #[inline]
+    fn try_go_to(&mut self, goal: EventId, mut visit: impl FnMut(EventId)) -> Result<(), Edge> {
+        self.goals.push(goal);
+        while let Some(&goal) = self.goals.last() {
+            let lane = goal.process;
+            self.is_waiting[lane] = !self.cut.includes(goal);
+            match self.rests[lane].split_first().filter(|(edge, _)| edge.rank == self.cut[lane] + 1) {
+                _ if !self.is_waiting[lane] => _ = self.goals.pop(),
+                Some((edge, rest)) if self.cut.includes(edge.from) => self.rests[lane] = rest,
+                Some((edge, _)) if self.is_waiting[edge.from.process] => return Err(edge.into_lane(lane)),
+                Some((edge, _)) => self.goals.push(edge.from),
+                None => {
+                    self.cut[lane] += 1;
+                    visit(lane.at(self.cut[lane]));
                 }
             }
-            if let Some(previous) = previous {
-                graph.add_edge(node(previous), target, Link::Local);
-            }
         }
-        graph
+        Ok(())
     }
-
-    /// Every event.
-    pub fn whole(&self) -> Vec<Stretch> {
-        self.top().iter().map(|&through| Stretch { after: 0, through }).collect()
-    }
-
-    /// The `count` events of `stretches` that stand around `centre` in causal order. If the stretches lie between
-    /// two cuts, so does the result.
-    pub fn nearest(&self, stretches: &[Stretch], centre: EventId, count: usize) -> Vec<Stretch> {
-        let mut events = self.causal_order();
-        events.retain(|event| stretches[event.process].ranks().contains(&event.rank));
-        let middle =
-            events.partition_point(|&event| (self.depth(event), event) < (self.depth(centre), centre));
-        let start = middle.saturating_sub(count / 2).min(events.len().saturating_sub(count));
-        let mut nearest: Vec<_> =
-            stretches.iter().map(|stretch| Stretch { through: stretch.after, ..*stretch }).collect();
-        for (index, event) in events.iter().enumerate().take(start.saturating_add(count)) {
-            let after = if index < start { event.rank } else { nearest[event.process].after };
-            nearest[event.process] = Stretch { after, through: event.rank };
-        }
-        nearest
-    }
-
-    /// The events on some path from `from` to `to`.
-    pub fn between(&self, from: EventId, to: EventId) -> Vec<Stretch> {
-        let stretch = |process| Stretch {
-            after: self.first_reached(from, process).saturating_sub(1),
-            through: self.known(to, process),
-        };
-        self.processes().map(stretch).collect()
-    }
-
-    /// Messages that carry `from` to `to`, which it must reach.
-    pub fn chain(&self, from: EventId, to: EventId) -> Vec<Message> {
-        if from.process == to.process || from.rank == 0 {
-            return Vec::new();
-        }
-        let stretches = self.between(from, to);
-        let few = stretches.iter().map(|stretch| stretch.len()).sum::<usize>() <= SHORTEST_CHAIN_EVENTS;
-        let shortest = few.then(|| fewest_messages(&self.graph(&stretches), from, to)).flatten();
-        shortest.unwrap_or_else(|| self.earliest_chain(from, to))
-    }
-
-    /// Follows the news of `from` backwards through the events that first heard it.
-    fn earliest_chain(&self, from: EventId, to: EventId) -> Vec<Message> {
-        let mut chain = Vec::new();
-        let mut process = to.process;
-        while process != from.process {
-            let receive = process.at(self.first_reached(from, process));
-            let Some(send) = self.senders(receive).into_iter().find(|&send| self.reaches(from, send)) else {
-                break;
-            };
-            chain.push(Message { send, receive });
-            process = send.process;
-        }
-        chain.reverse();
-        chain
-    }
-}
-
-fn fewest_messages(graph: &Graph, from: EventId, to: EventId) -> Option<Vec<Message>> {
-    let start = graph.node_indices().find(|&node| graph[node] == from)?;
-    let messages = |edge: petgraph::graph::EdgeReference<Link>| u32::from(*edge.weight() == Link::Message);
-    let (_, path) = astar(graph, start, |node| graph[node] == to, messages, |_| 0)?;
-    let hops = path.windows(2).map(|pair| Message { send: graph[pair[0]], receive: graph[pair[1]] });
-    Some(hops.filter(|hop| hop.send.process != hop.receive.process).collect())
 }

@@ -1,65 +1,168 @@
-//! The order of a log that has `send` and `recv` ids in place of clocks.
+//! Matches the `send` and `recv` ids of a log.
+
+use std::borrow::Cow;
 
 use arcstr::ArcStr;
 use foldhash::HashMap;
+use rayon::prelude::*;
 use serde_json::Value as Json;
 
-use super::{Blemish, EventId, Fault, Trace, Value, VariableId, Warnings, closure};
+use super::graph::{EdgeKind, Incoming};
+use super::traffic::{Message, Receipt, Traffic};
+use super::{Blemish, EventId, Fault, Order, Process, ProcessId, Trace, Value, VariableId, Warnings};
 
-/// Fills in the clocks. `timed` says that wall clocks will add to the order.
-pub fn connect(trace: &mut Trace, timed: bool, warnings: &mut Warnings) -> Result<(), Fault> {
-    let events: Vec<_> = trace.order.events().collect();
-    let mut sends: HashMap<ArcStr, EventId> = HashMap::default();
-    for &event in &events {
-        for id in ids(trace, event, VariableId::SEND) {
-            if let Some(first) = sends.insert(id.clone(), event).filter(|&first| first != event) {
-                let fault = Fault::new(format!("the message id `{id}` is sent twice"))
-                    .help("give each message its own id; a broadcast is one send with several receives");
-                return Err(trace.mark(trace.mark(fault, first, "sent here"), event, "and again here"));
-            }
-        }
-    }
-    let mut uses_ids = !sends.is_empty();
-    for &event in &events {
-        for id in ids(trace, event, VariableId::RECV) {
-            uses_ids = true;
-            match sends.get(&id) {
-                None => warnings.add(Blemish::NoSend, || {
-                    let fault =
-                        Fault::new(format!("`{id}` is received but never sent, so it orders nothing"));
-                    trace.mark(fault.help("is the sender's log missing?"), event, "received here")
-                }),
-                Some(&send) if send.process != event.process => {
-                    let known = &mut trace.order.clock_mut(event)[send.process];
-                    *known = send.rank.max(*known);
-                }
-                Some(&send) if send.rank > event.rank => {
-                    let fault = Fault::new(format!("`{id}` is received before it is sent"))
-                        .help("without clocks, each process's records must be in the order they happened");
-                    return Err(trace.mark(trace.mark(fault, event, "received here"), send, "sent here"));
-                }
-                Some(_) => {}
-            }
-        }
-    }
-    if !uses_ids {
-        explain_missing_order(trace, events[0], timed, warnings)?;
-    }
-    closure::close(&mut trace.order).map(drop).map_err(|flaw| flaw.describe(trace))
+/// Ids are equal if they are spelt alike. Most are numbers, which are faster left as such.
+#[derive(PartialEq, Eq, Hash)]
+enum Spelling {
+    Number(i64),
+    Text(ArcStr),
 }
 
-fn ids(trace: &Trace, event: EventId, field: VariableId) -> Vec<ArcStr> {
-    let mut ids = match trace.processes[event.process].written(trace.entry(event), field) {
-        None | Some(Value::Unset) => Vec::new(),
-        Some(value) if let Some(items) = value.items() => items.iter().map(Value::spelling).collect(),
-        Some(value) => vec![value.spelling()],
-    };
-    ids.retain(|id| !id.is_empty());
-    ids
+impl Spelling {
+    fn of(id: &Value) -> Self {
+        match id {
+            Value::Int(number) => Self::Number(*number),
+            Value::Text(text)
+                if let Ok(number) = text.parse::<i64>()
+                    && number.to_string() == **text =>
+            {
+                Self::Number(number)
+            }
+            other => Self::Text(other.spelling()),
+        }
+    }
+}
+
+/// Calls `visit` with each id that the events of one process have in `field`.
+fn each_id(log: &Process, process: ProcessId, field: VariableId, mut visit: impl FnMut(EventId, &Value)) {
+    for (entry, rank) in log.entries.iter().zip(0..).skip(1) {
+        let Some(value) = log.written(entry, field).filter(|value| value.is_set()) else { continue };
+        let ids = value.items().map_or(Cow::Borrowed(std::slice::from_ref(value)), Cow::Owned);
+        let is_blank = |id: &&Value| !id.is_set() || matches!(id, Value::Text(text) if text.is_empty());
+        ids.iter().filter(|id| !is_blank(id)).for_each(|id| visit(process.at(rank), id));
+    }
+}
+
+/// What the ids say, before it is known whether they are ids.
+pub struct Matched {
+    pub traffic: Traffic,
+    /// The receives of ids that nobody sent.
+    orphans: Vec<(EventId, Value)>,
+}
+
+impl Matched {
+    /// Fails if an id is sent twice.
+    pub fn new(trace: &Trace) -> Result<Self, Fault> {
+        let processes =
+            || trace.processes.par_iter().enumerate().map(|(index, log)| (log, ProcessId(index as u32)));
+        let sends = processes().flat_map_iter(|(log, process)| {
+            let mut sends = Vec::new();
+            each_id(log, process, VariableId::SEND, |send, id| sends.push(Message { id: id.clone(), send }));
+            sends
+        });
+        let sends: Vec<_> = sends.collect();
+        let (mut messages, mut positions) = (Vec::<Message>::with_capacity(sends.len()), HashMap::default());
+        positions.reserve(sends.len());
+        for message in sends {
+            let position = *positions.entry(Spelling::of(&message.id)).or_insert(messages.len() as u32);
+            match messages.get(position as usize) {
+                None => messages.push(message),
+                Some(first) if first.send == message.send => {}
+                Some(first) => {
+                    let fault =
+                        Fault::new(format!("the message id `{}` is sent twice", message.id.spelling())).help(
+                            "give each message its own id; a broadcast is one send with several receives",
+                        );
+                    return Err(trace.mark(
+                        trace.mark(fault, first.send, "sent here"),
+                        message.send,
+                        "and again here",
+                    ));
+                }
+            }
+        }
+        let receive_all = |(log, process)| {
+            let (mut receipts, mut orphans) = (Vec::new(), Vec::new());
+            each_id(log, process, VariableId::RECV, |receive, id| match positions.get(&Spelling::of(id)) {
+                Some(&message) => receipts.push(Receipt { message, receive, is_repeat: false }),
+                None => orphans.push((receive, id.clone())),
+            });
+            (receipts, orphans)
+        };
+        let (receipts, orphans): (Vec<_>, Vec<_>) = processes().map(receive_all).unzip();
+        let (mut receipts, mut last_receiver) = (receipts.concat(), vec![None; messages.len()]);
+        for Receipt { message, receive, is_repeat } in &mut receipts {
+            *is_repeat = last_receiver[*message as usize].replace(receive.process) == Some(receive.process);
+        }
+        Ok(Self { traffic: Traffic { messages, receipts, unordered: None }, orphans: orphans.concat() })
+    }
+
+    pub fn has_ids(&self) -> bool {
+        !self.traffic.messages.is_empty() || !self.orphans.is_empty()
+    }
+
+    pub fn report_orphans(&self, trace: &Trace, kind: Blemish, warnings: &mut Warnings) {
+        if let Some((event, id)) = self.orphans.first() {
+            warnings.add_many(kind, self.orphans.len(), || {
+                let fault = Fault::new(format!(
+                    "`{}` is received but never sent, so it orders nothing",
+                    id.spelling()
+                ));
+                trace.mark(fault.help("is the sender's log missing?"), *event, "received here")
+            });
+        }
+    }
+}
+
+impl Traffic {
+    /// By process, the edges of the receipts that are `kept`.
+    pub fn edges(&self, width: usize, kept: impl Fn(EventId, EventId) -> bool) -> Vec<Vec<Incoming>> {
+        let mut incoming = vec![Vec::new(); width];
+        for &receipt in &self.receipts {
+            let (from, to) = (self.message(receipt).send, receipt.receive);
+            if from.process != to.process && kept(from, to) {
+                incoming[to.process].push(Incoming { rank: to.rank, from, kind: EdgeKind::Message });
+            }
+        }
+        incoming
+    }
+
+    /// Fails if a process receives its own message before it sends it.
+    pub fn check_own_messages(&self, trace: &Trace) -> Result<(), Fault> {
+        let is_early = |&&receipt: &&Receipt| {
+            let send = self.message(receipt).send;
+            send.process == receipt.receive.process && send.rank > receipt.receive.rank
+        };
+        self.receipts.iter().find(is_early).map_or(Ok(()), |&receipt| {
+            let fault = Fault::new(format!(
+                "`{}` is received before it is sent",
+                self.message(receipt).id.spelling()
+            ))
+            .help("without clocks, each process's records must be in the order they happened");
+            Err(self.mark(trace, fault, receipt))
+        })
+    }
+
+    /// The receipts whose clocks lack their sends.
+    pub fn unordered_in(&self, order: &Order) -> Vec<Receipt> {
+        self.receipts
+            .iter()
+            .copied()
+            .filter(|&receipt| !order.reaches(self.message(receipt).send, receipt.receive))
+            .collect()
+    }
+
+    pub fn mark(&self, trace: &Trace, fault: Fault, receipt: Receipt) -> Fault {
+        trace.mark(
+            trace.mark(fault, receipt.receive, "received here"),
+            self.message(receipt).send,
+            "sent here",
+        )
+    }
 }
 
 /// Read as it stands, a log whose clocks are under another name would have every event concurrent.
-fn explain_missing_order(
+pub fn explain_missing_order(
     trace: &Trace,
     first: EventId,
     timed: bool,

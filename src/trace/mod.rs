@@ -3,20 +3,28 @@
 mod batch;
 mod builder;
 mod catalog;
+mod chain;
 mod closure;
 mod event;
+mod extent;
 mod fault;
 mod graph;
+mod happens_before;
 mod lane;
 mod message_ids;
 mod names;
 mod nested;
 mod order;
+mod ordering;
+mod projection;
 mod ranks;
 mod rules;
 mod skew;
 mod state;
+mod subgraph;
+mod sweep;
 mod time;
+mod traffic;
 mod validate;
 mod value;
 
@@ -25,16 +33,22 @@ use std::ops::Range;
 use arcstr::ArcStr;
 
 pub use batch::Batch;
-pub use builder::{Builder, Rules};
+pub use builder::Builder;
 pub use catalog::{Catalog, Initial};
-pub use event::{Cut, EventId, Message, Precedence, ProcessId, Rank, first_failing, within};
+pub use event::{Cut, EventId, Precedence, ProcessId, Rank, first_failing, within};
+pub use extent::{Extent, Stretch};
 pub use fault::{Blemish, Fault, Warning, Warnings};
-pub use graph::{Graph, Link, Stretch};
+pub use graph::{Closure, Edge, EdgeKind, Follow, Graph, Walker};
+pub use happens_before::HappensBefore;
 pub use names::{Names, Sources, VariableId, Variables};
 pub use nested::Nested;
 pub use order::{Order, Senders};
+pub use ordering::Rules;
+pub use projection::Projection;
 pub use rules::{Cited, Mismatch, check_cause};
+pub use subgraph::Subgraph;
 pub use time::{Nanoseconds, TimeUnit, Times};
+pub use traffic::Traffic;
 pub use value::{Types, Value};
 
 use crate::problem::Problem;
@@ -116,16 +130,26 @@ pub struct Trace {
     /// By name, in natural order.
     pub processes: Vec<Process>,
     pub variables: Variables,
-    pub order: Order,
+    pub order: HappensBefore,
+    /// `None` unless the log has message ids.
+    pub traffic: Option<Traffic>,
+    pub has_message_fields: bool,
     /// The unit of times that are numbers.
     pub time_unit: Option<TimeUnit>,
-    pub message_count: usize,
+
     /// Lines of a text log that belong to no record.
     pub skipped_lines: usize,
     pub failed_assertions: Vec<FailedAssertion>,
 }
 
 impl Trace {
+    /// With clocks alone, the direct edges stand for the deliveries.
+    pub fn delivery_count(&self) -> usize {
+        self.traffic
+            .as_ref()
+            .map_or_else(|| self.order.edges().count(), |traffic| traffic.deliveries().count())
+    }
+
     pub fn entry(&self, event: EventId) -> &Entry {
         &self.processes[event.process].entries[event.rank as usize]
     }

@@ -1,6 +1,9 @@
 //! Happens-before as flat vector clocks of ranks.
 
-use super::event::{Cut, EventId, Precedence, ProcessId, Rank, first_failing, within};
+use std::ops::Deref;
+
+use super::event::{Cut, EventId, ProcessId, Rank, first_failing, within};
+use super::extent::Extent;
 
 /// Space that [`Order::find_senders`] reuses.
 #[derive(Default)]
@@ -13,61 +16,23 @@ pub struct Senders {
 #[derive(Clone, Debug)]
 pub struct Order {
     clocks: Vec<Vec<Rank>>,
-    top: Cut,
+    extent: Extent,
+}
+
+impl Deref for Order {
+    type Target = Extent;
+
+    #[inline]
+    fn deref(&self) -> &Extent {
+        &self.extent
+    }
 }
 
 impl Order {
     /// `clocks[p]` holds the clocks of `p` end to end, starting with the all-zero one.
     pub fn new(clocks: Vec<Vec<Rank>>) -> Self {
         let top = clocks.iter().map(|rows| (rows.len() / clocks.len() - 1) as Rank).collect();
-        Self { clocks, top: Cut(top) }
-    }
-
-    /// Processes of these lengths that never communicate.
-    pub fn unrelated(lengths: &[Rank]) -> Self {
-        let chain = |process: ProcessId| {
-            let mut rows = vec![0; (lengths[process] as usize + 1) * lengths.len()];
-            rows.chunks_mut(lengths.len()).zip(0..).for_each(|(row, rank)| row[process] = rank);
-            rows
-        };
-        Self::new(ProcessId::all(lengths.len()).map(chain).collect())
-    }
-
-    /// The number of processes.
-    #[inline]
-    pub fn width(&self) -> usize {
-        self.clocks.len()
-    }
-
-    pub fn processes(
-        &self,
-    ) -> impl DoubleEndedIterator<Item = ProcessId> + ExactSizeIterator + Clone + use<> {
-        ProcessId::all(self.width())
-    }
-
-    #[inline]
-    pub fn last_rank(&self, process: ProcessId) -> Rank {
-        self.top[process]
-    }
-
-    pub fn events_of(&self, process: ProcessId) -> impl DoubleEndedIterator<Item = EventId> + use<> {
-        (1..self.last_rank(process) + 1).map(move |rank| process.at(rank))
-    }
-
-    pub fn events(&self) -> impl Iterator<Item = EventId> {
-        self.processes().flat_map(|process| self.events_of(process))
-    }
-
-    pub fn event_count(&self) -> usize {
-        self.top.level()
-    }
-
-    pub fn bottom(&self) -> Cut {
-        Cut(vec![0; self.width()])
-    }
-
-    pub fn top(&self) -> &Cut {
-        &self.top
+        Self { clocks, extent: Extent(Cut(top)) }
     }
 
     #[inline]
@@ -91,15 +56,6 @@ impl Order {
     #[inline]
     pub fn reaches(&self, earlier: EventId, later: EventId) -> bool {
         self.known(later, earlier.process) >= earlier.rank
-    }
-
-    pub fn precedence(&self, one: EventId, other: EventId) -> Precedence {
-        match (self.reaches(one, other), self.reaches(other, one)) {
-            (true, true) => Precedence::Same,
-            (true, false) => Precedence::Before,
-            (false, true) => Precedence::After,
-            (false, false) => Precedence::Concurrent,
-        }
     }
 
     /// The first rank of `process` that `event` reaches, or one past the last.
@@ -152,13 +108,6 @@ impl Order {
 
     pub fn senders(&self, event: EventId) -> Vec<EventId> {
         self.find_senders(event, &mut Senders::default()).to_vec()
-    }
-
-    /// Every event, in an order that respects happens-before and keeps the processes abreast.
-    pub fn causal_order(&self) -> Vec<EventId> {
-        let mut events: Vec<_> = self.events().collect();
-        events.sort_by_cached_key(|&event| self.depth(event));
-        events
     }
 
     /// The events of a path from the initial cut, which is given by the process of each step.

@@ -1,13 +1,19 @@
 //! The order that wall clocks add when they agree to within a known skew.
 
-use super::{Blemish, EventId, Fault, Nanoseconds, Rank, Times, Trace, Warnings, closure};
+use super::graph::{EdgeKind, Graph, Incoming};
+use super::{Blemish, EventId, Fault, Nanoseconds, Rank, Times, Trace, Warnings};
 
 /// Orders `e` before `f` wherever `time(e) + skew < time(f)`.
-pub fn impose(trace: &mut Trace, skew: Nanoseconds, warnings: &mut Warnings) -> Result<(), Fault> {
+pub fn impose(
+    graph: Graph,
+    trace: &Trace,
+    skew: Nanoseconds,
+    warnings: &mut Warnings,
+) -> Result<Graph, Fault> {
     let times = Times::read(trace)?;
     // A cycle through any number of causal and timed edges would need one such pair, so no cycle is left.
     if let Some(Inversion { cause, effect, gap }) =
-        widest_inversion(trace, &times).filter(|found| found.gap > skew)
+        widest_inversion(&graph, &times).filter(|found| found.gap > skew)
     {
         let (first, second) = (trace.event_name(cause), trace.event_name(effect));
         let fault = Fault::new(format!("{first} happens before {second}, but its time is {gap} later")).help(
@@ -19,30 +25,30 @@ pub fn impose(trace: &mut Trace, skew: Nanoseconds, warnings: &mut Warnings) -> 
             "its effect, with an earlier time",
         ));
     }
-    let earliest_from: Vec<Vec<i128>> = (trace.order.processes())
-        .map(|process| {
-            let mut earliest = i128::MAX;
-            let mut suffix: Vec<_> = (trace.order.events_of(process).rev())
-                .map(|event| {
-                    earliest = times.of(event).map_or(earliest, |time| earliest.min(time.0));
-                    earliest
-                })
-                .collect();
-            suffix.reverse();
-            suffix
-        })
-        .collect();
-    for event in trace.order.events().collect::<Vec<_>>() {
-        let Some(time) = times.of(event) else {
-            let fault = || Fault::new("an event has no time, so --skew cannot place it");
-            warnings.add(Blemish::NoTime, || trace.mark(fault(), event, "no time"));
-            continue;
-        };
-        for (known, earliest) in trace.order.clock_mut(event).iter_mut().zip(&earliest_from) {
-            *known = (*known).max(earliest.partition_point(|&earlier| earlier < time.0 - skew.0) as Rank);
+    let mut instants = Vec::new();
+    for event in graph.events() {
+        match times.of(event) {
+            Some(time) => instants.push((time, event)),
+            None => warnings.add(Blemish::NoTime, || {
+                trace.mark(Fault::new("an event has no time, so --skew cannot place it"), event, "no time")
+            }),
         }
     }
-    closure::close(&mut trace.order).map(drop).map_err(|flaw| flaw.describe(trace))
+    instants.sort();
+    let (timeline, mut incoming) = (graph.timeline(), vec![Vec::new(); graph.lanes().width()]);
+    let mut passed = 0;
+    for (&(time, event), rank) in instants.iter().zip(1..) {
+        incoming[timeline].push(Incoming { rank, from: event, kind: EdgeKind::Time });
+        passed += instants[passed..].iter().take_while(|(earlier, _)| earlier.0 + skew.0 < time.0).count();
+        if passed > 0 {
+            incoming[event.process].push(Incoming {
+                rank: event.rank,
+                from: timeline.at(passed as Rank),
+                kind: EdgeKind::Time,
+            });
+        }
+    }
+    Ok(graph.with(incoming))
 }
 
 /// A cause whose time is later than its effect's.
@@ -52,21 +58,21 @@ struct Inversion {
     gap: Nanoseconds,
 }
 
-fn widest_inversion(trace: &Trace, times: &Times) -> Option<Inversion> {
-    let order = &trace.order;
-    let latest_until: Vec<Vec<EventId>> = (order.processes())
-        .map(|process| {
-            let latest = |so_far: &mut EventId, rank| {
-                *so_far = std::cmp::max_by_key(*so_far, process.at(rank), |&event| times.of(event));
-                Some(*so_far)
-            };
-            (0..=order.last_rank(process)).scan(process.at(0), latest).collect()
-        })
-        .collect();
-    let inversion = |effect: EventId| {
-        let causes = order.processes().map(|other| latest_until[other][order.known(effect, other) as usize]);
-        let cause = causes.max_by_key(|&cause| times.of(cause))?;
-        Some(Inversion { cause, effect, gap: Nanoseconds(times.of(cause)?.0 - times.of(effect)?.0) })
-    };
-    order.events().filter_map(inversion).max_by_key(|found| found.gap)
+fn widest_inversion(graph: &Graph, times: &Times) -> Option<Inversion> {
+    // By process and rank: the event with the latest time in its past.
+    let mut latest: Vec<_> = graph.processes().map(|process| vec![process.at(0)]).collect();
+    let mut widest: Option<Inversion> = None;
+    graph.in_causal_order(|effect, edges| {
+        let causes = edges.iter().map(|edge| edge.from).chain([effect.process.at(effect.rank - 1)]);
+        let candidates = causes.map(|cause| latest[cause.process][cause.rank as usize]).chain([effect]);
+        let cause = candidates.max_by_key(|&cause| times.of(cause)).unwrap_or(effect);
+        latest[effect.process].push(cause);
+        if let Some(gap) =
+            times.of(cause).zip(times.of(effect)).map(|(early, late)| Nanoseconds(early.0 - late.0))
+            && widest.as_ref().is_none_or(|widest| gap > widest.gap)
+        {
+            widest = Some(Inversion { cause, effect, gap });
+        }
+    });
+    widest
 }

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
-use super::{EventId, Fault, Trace, Value, VariableId};
+use super::{EventId, Fault, ProcessId, Rank, Trace, Value, VariableId};
 
 /// A duration, or an instant since the epoch.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -81,7 +81,10 @@ impl Times {
         let mut times: Vec<_> =
             trace.processes.iter().map(|process| vec![None; process.entries.len()]).collect();
         let mut first: Option<(EventId, Zone)> = None;
-        for event in trace.order.events() {
+        let events = trace.processes.iter().zip(ProcessId::all(trace.processes.len()));
+        for event in
+            events.flat_map(|(log, process)| (1..log.entries.len()).map(move |rank| process.at(rank as Rank)))
+        {
             let written = trace.processes[event.process].written(trace.entry(event), VariableId::TIME);
             let Some(value) = written.filter(|value| value.is_set()) else { continue };
             let (time, zone) =

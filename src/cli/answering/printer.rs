@@ -204,16 +204,10 @@ impl Printer<'_> {
     fn details(&self, page: &mut Page, answers: &Answers, answer: &Answer, width: usize) {
         let trace = answers.trace;
         verdict::body(page, trace, self.question, answer);
-        diagram::around(
-            page,
-            trace,
-            &Focus::on(trace, self.question, answer),
-            self.wishes.pictures.diagram,
-            width,
-        );
-        if let Some(schedule) = answer.evidence().schedule().filter(|_| self.wishes.observation) {
+        diagram::around(page, trace, &Focus::on(trace, answer), self.wishes.pictures.diagram, width);
+        if let Some(events) = answer.evidence().observed().filter(|_| self.wishes.observation) {
             page.paragraph("The whole observation:");
-            page.table(schedule.events(&trace.order).into_iter().map(|event| trace.cells(event)));
+            page.table(events.iter().map(|&event| trace.cells(event)));
         }
         if self.wishes.is_early {
             page.paragraph(format!(

@@ -140,7 +140,7 @@ impl Check {
                 diagram::around(
                     page,
                     failure.trace,
-                    &Focus::on(failure.trace, failure.question, &failure.finding.answer),
+                    &Focus::on(failure.trace, &failure.finding.answer),
                     self.pictures.diagram,
                     width,
                 );

@@ -8,7 +8,7 @@ use crate::problem::Problem;
 use crate::query::{Outcome, Question, Status};
 use crate::render::focus::Focus;
 use crate::render::graph;
-use crate::trace::{Stretch, Trace};
+use crate::trace::{Follow, Stretch, Trace};
 use crate::words::counted;
 
 /// Beyond this many events, a picture is too wide for any viewer.
@@ -67,13 +67,18 @@ impl Graph {
                 .or_else(|_| list.split(',').map(|name| trace.find_process(name)).collect())
         };
         let wanted = self.processes.iter().map(named).collect::<Result<Vec<_>, _>>()?.concat();
+        let (past, future) = (
+            from.map(|from| order.past([from], Follow::All)),
+            to.map(|to| order.first_reached(to, Follow::All)),
+        );
         for process in order.processes() {
             let stretch = &mut stretches[process];
-            stretch.after =
-                from.map_or(0, |from| order.known(from, process) - u32::from(process == from.process));
-            stretch.through = to.map_or(stretch.through, |to| {
-                order.first_reached(to, process) - u32::from(process != to.process)
-            });
+            if let Some((from, past)) = from.zip(past.as_ref()) {
+                stretch.after = past[process] - u32::from(process == from.process);
+            }
+            if let Some((to, future)) = to.zip(future.as_ref()) {
+                stretch.through = future[process] - u32::from(process != to.process);
+            }
             if !wanted.is_empty() && !wanted.contains(&process) {
                 *stretch = Stretch::EMPTY;
             }
@@ -94,7 +99,7 @@ impl Graph {
             .map(|found| Question::Possibly(found, Sense::True));
         self.logs.spare(&[self.output.as_deref()], Content::View)?;
         let (run, trace) = self.logs.load_one(console)?;
-        let shown = trace.order.graph(&self.stretches(trace)?);
+        let shown = trace.order.subgraph(&self.stretches(trace)?).map_err(Problem::from)?;
         anyhow::ensure!(shown.node_count() > 0, "no event is left to show");
         let (mut focus, mut status) = (Focus::default(), Status::Holds);
         if let Some(question) = &question {
@@ -103,7 +108,7 @@ impl Graph {
             let answer = question.ask(&inquiry, &settings).remove(0).list.remove(0);
             match &answer.outcome {
                 Outcome::Error(problem) => return Err(problem.clone().into()),
-                Outcome::Verdict(true, _) => focus = Focus::on(trace, question, &answer),
+                Outcome::Verdict(true, _) => focus = Focus::on(trace, &answer),
                 _ => console
                     .warn([Problem::new("no cut was found where the predicate holds, so none is marked")]),
             }

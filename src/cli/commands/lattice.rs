@@ -66,6 +66,7 @@ impl Lattice {
             (self.asking.logs.load_one(console)?, self.asking.budget.settings(console, None));
         let inquiry = self.asking.keys.inquire(run, &settings, filter.as_slice(), console)?;
         let bind = |binder: &mut Binder, _: &_| {
+            binder.want_all();
             filter.map(|filter| binder.condition(&filter.root, Sense::True)).transpose()
         };
         let drawing = inquiry.cases(0, bind).and_then(|cases| match cases.combinations[..] {
@@ -87,6 +88,7 @@ impl Lattice {
         let Asking { logs, keys, budget, .. } = &self.asking;
         let settings = budget.settings(console, None);
         let bind = |binder: &mut Binder, _: &_| {
+            binder.want_all();
             filter.map_or(Ok(Expr::Const(Value::Bool(true))), |filter| {
                 binder.condition(&filter.root, Sense::True)
             })
@@ -105,14 +107,15 @@ impl Lattice {
                 }
                 Ok(console.flow())
             };
-            let listed = lattice::each_cut_where(&trace.order, &case.condition(expr)?, &case.budget, print);
+            let listed =
+                lattice::each_cut_where(&case.clocks()?.order, &case.condition(expr)?, &case.budget, print);
             Ok(listed.map_or_else(|halt| console.unfinished(halt, None), |_| Ok(Status::Holds))?)
         })
     }
 }
 
 fn hasse<'a>(trace: &'a Trace, case: &Case, filter: Option<&Expr<TermId>>) -> Result<Hasse<'a>, Stopped> {
-    let (order, mut cuts) = (&trace.order, Vec::new());
+    let (order, mut cuts) = (&case.clocks()?.order, Vec::new());
     let keep = |cut: &Cut| {
         cuts.push(cut.clone());
         Ok(if cuts.len() > hasse::MOST_CUTS { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
@@ -131,7 +134,7 @@ fn hasse<'a>(trace: &'a Trace, case: &Case, filter: Option<&Expr<TermId>>) -> Re
         if let Inevitability::Avoidable(schedule) =
             Detector::new(order, &case.budget, None).definitely(&formula, Ending::FullCut)?
         {
-            case.recheck_avoidance(expr, &schedule, &[], &case.budget)?;
+            case.recheck_avoidance(expr, &schedule.events(order), &[])?;
             let mut cut = order.bottom();
             path.push(cut.clone());
             for event in schedule.events(order) {

@@ -5,10 +5,10 @@ use serde_json::json;
 use crate::cli::answering::{Asking, Wishes};
 use crate::cli::console::Console;
 use crate::cli::flags::{IntervalFlags, PictureFlags};
-use crate::interval::Interval;
+
 use crate::predicate::{Binder, Text};
 use crate::problem::Problem;
-use crate::query::{Matching, Question, Selector, Status};
+use crate::query::{self, Matching, Question, Selector, Status};
 use crate::render::page::{NAME, paint, plain};
 use crate::render::{intervals, json};
 use crate::words::counted;
@@ -70,8 +70,7 @@ impl Match {
         let bind = |binder: &mut Binder, trace: &_| Selector::bind_all(&matching.selectors, binder, trace);
         keys.each_case(logs, &settings, &predicates, console, bind, |console, case, selections, heading| {
             let (trace, budget) = (case.trace, &case.budget);
-            let first =
-                matching.each(case, selections, budget, |found| ControlFlow::Break(found.to_vec()))?;
+            let first = matching.each(case, selections, budget, ControlFlow::Break)?;
             let listed = if console.json {
                 let start = json::merged(heading.json.clone(), json!({"verdict": first.is_some()}));
                 let start = first
@@ -81,18 +80,17 @@ impl Match {
                 console.json_list(&start, "matches", |item| {
                     matching
                         .each(case, selections, budget, |found| {
-                            item(intervals::match_json(trace, matching, found))
+                            item(intervals::match_json(trace, matching, &found))
                         })
                         .map(drop)
                 })
             } else {
                 let mut count = 0;
-                let print = |found: &[Interval]| {
-                    let named = matching.names.iter().zip(found).map(|(name, &interval)| {
+                let print = |found: query::Match| {
+                    let named = matching.names.iter().zip(&found.intervals).map(|(name, &interval)| {
                         format!("{}={}", plain(name), paint(NAME, intervals::name(trace, interval)))
                     });
-                    let relations =
-                        matching.pairs(trace, found).into_iter().map(|pair| pair.relation.to_string());
+                    let relations = found.pairs.iter().map(|pair| pair.relation.to_string());
                     console.text_line(&named.chain(relations).collect::<Vec<_>>().join("  "));
                     count += 1;
                     console.flow()

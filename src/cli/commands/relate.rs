@@ -104,7 +104,13 @@ impl Relate {
             |console, case, selections, heading| {
                 let (trace, budget) = (case.trace, &case.budget);
                 let families = case.families(selections, semantics)?;
-                let pairing = Pairing { trace, x: &families[0], y: families.get(1), time: semantics.time };
+                let pairing = Pairing {
+                    trace,
+                    clocks: case.clocks()?,
+                    x: &families[0],
+                    y: families.get(1),
+                    time: semantics.time,
+                };
                 let histogram = match console.busy("Classifying", || pairing.histogram(budget)) {
                     Ok(histogram) => histogram,
                     Err(halt) => {

@@ -9,7 +9,7 @@ use crate::problem::Problem;
 use crate::query::{Case, Locals, Settings, Status};
 use crate::render::json;
 use crate::render::page::{FAINT, Page, STRONG, paint, plain};
-use crate::trace::{EventId, Trace};
+use crate::trace::{EventId, Follow, Trace};
 use crate::words::{counted, listed, shell_words};
 
 /// Why did this wrong event occur? Bisects its causal past down to the root cause
@@ -93,22 +93,7 @@ impl Why {
         suspects: &Suspects,
         console: &mut Console,
     ) -> Result<Diagnosis, Problem> {
-        let (trace, order) = (case.trace, &case.trace.order);
-        let earliest = suspects.earliest(order, symptom).ok_or_else(|| {
-            Problem::new(format!(
-                "neither {} nor any event in its past satisfies --where and --wrong",
-                trace.event_name(symptom)
-            ))
-        })?;
-        if self.wrong.is_some() {
-            return Ok(Diagnosis {
-                cause: Some(earliest),
-                testimonies: Vec::new(),
-                questions: 0,
-                doubts: Vec::new(),
-                longest_pick: Default::default(),
-            });
-        }
+        let trace = case.trace;
         let given = [
             (&self.is_right, Judgement::Right),
             (&self.is_wrong, Judgement::Wrong),
@@ -117,11 +102,33 @@ impl Why {
         let given = given.iter().flat_map(|&(names, judgement)| {
             names.iter().map(move |name| trace.find_event(name).map(|event| Testimony { event, judgement }))
         });
-        let given = given.collect::<Result<_, _>>()?;
-        match &self.test {
-            Some(command) => half_walk(order, symptom, suspects, given, &mut Script { trace, command }),
-            None => half_walk(order, symptom, suspects, given, &mut Person { trace, console }),
+        let mut diagnosis =
+            Diagnosis { testimonies: given.collect::<Result<_, _>>()?, ..Diagnosis::default() };
+        let mut has_suspects = false;
+        // What is merely earlier by the clock is suspected only if no message leads back to a wrong event.
+        for follow in
+            [Follow::Causes, Follow::All].into_iter().take(1 + usize::from(trace.order.has_timeline()))
+        {
+            let clocks = trace.order.all_clocks(follow, &case.budget)?;
+            let Some(earliest) = suspects.earliest(&clocks.order, symptom) else { continue };
+            has_suspects = true;
+            diagnosis = match &self.test {
+                _ if self.wrong.is_some() => Diagnosis { cause: Some(earliest), ..diagnosis },
+                Some(command) => {
+                    half_walk(&clocks.order, symptom, suspects, diagnosis, &mut Script { trace, command })?
+                }
+                None => {
+                    half_walk(&clocks.order, symptom, suspects, diagnosis, &mut Person { trace, console })?
+                }
+            };
+            if diagnosis.cause.is_none_or(|cause| cause.process != symptom.process) {
+                break;
+            }
         }
+        let name = trace.event_name(symptom);
+        has_suspects.then_some(diagnosis).ok_or_else(|| {
+            Problem::new(format!("neither {name} nor any event in its past satisfies --where and --wrong"))
+        })
     }
 }
 

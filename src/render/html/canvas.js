@@ -91,10 +91,13 @@ export class Painter {
       // A message with neither end in view only passes through, so it is drawn lightly.
       this.pen.globalAlpha = y1 < this.top && y2 > this.bottom ? 0.2 : 0.9;
       const [endX, endY] = back(6);
+      const isTimed = execution.timed.has(index >> 1);
+      this.pen.setLineDash(isTimed ? [2, 4] : []);
       this.stroke([[x1, y1]], this.colours[side], 1.2);
       this.pen.quadraticCurveTo(bendX, bendY - this.top, endX, endY - this.top);
       this.pen.stroke();
-      this.stroke([back(12, 0.28), back(5), back(12, -0.28)], this.colours[side], 1.5);
+      this.pen.setLineDash([]);
+      if (!isTimed) this.stroke([back(12, 0.28), back(5), back(12, -0.28)], this.colours[side], 1.5);
     }
     this.pen.globalAlpha = 1;
   }

@@ -3,9 +3,12 @@
 //! Clocks are left out. The script finds pasts and futures from the messages, which are far smaller.
 
 use foldhash::HashMap;
+use petgraph::graph::NodeIndex;
+use petgraph::visit::EdgeRef;
 use serde_json::{Value as Json, json};
 
-use crate::trace::{EventId, ProcessId, Senders, Stretch, Trace, Value};
+use crate::budget::Halt;
+use crate::trace::{EdgeKind, EventId, ProcessId, Stretch, Trace, Value};
 
 /// Numbers the strings of a page, since logs repeat theirs.
 #[derive(Default)]
@@ -33,7 +36,7 @@ impl<'a> Strings<'a> {
 }
 
 /// `stretches` must lie between two cuts.
-pub fn json(trace: &Trace, stretches: &[Stretch]) -> Json {
+pub fn json(trace: &Trace, stretches: &[Stretch]) -> Result<Json, Halt> {
     let order = &trace.order;
     let mut events: Vec<_> = order
         .processes()
@@ -41,32 +44,31 @@ pub fn json(trace: &Trace, stretches: &[Stretch]) -> Json {
         .collect();
     // Where the file is in causal order, its lines stay as the user knows them.
     events.sort_by_key(|&event| trace.entry(event).origin);
-    let (mut cut, mut rows) =
-        (crate::trace::Cut(stretches.iter().map(|stretch| stretch.after).collect()), Vec::new());
-    let is_as_logged = events.iter().all(|&event| {
-        order.can_step(&cut, event.process)
-            && std::mem::replace(&mut cut[event.process], event.rank) + 1 == event.rank
-    });
+    let graph = order.subgraph(stretches)?;
+    let origin = |node| trace.entry(graph[node]).origin;
+    let is_as_logged = graph.edge_references().all(|edge| origin(edge.source()) < origin(edge.target()));
     if !is_as_logged {
         events.sort_by_cached_key(|&event| order.depth(event));
     }
-    rows.extend(stretches.iter().map(|stretch| vec![0; stretch.len()]));
+    let mut rows: Vec<_> = stretches.iter().map(|stretch| vec![0; stretch.len()]).collect();
     let offset = |event: EventId| (event.rank - stretches[event.process].after - 1) as usize;
     events.iter().enumerate().for_each(|(row, &event)| rows[event.process][offset(event)] = row);
 
-    let (mut strings, mut scratch) = (Strings::default(), Senders::default());
-    let (mut messages, mut writes) = (Vec::new(), Vec::new());
+    let row = |node: NodeIndex| rows[graph[node].process][offset(graph[node])];
+    let edges = graph.edge_references().filter(|edge| edge.weight().kind != EdgeKind::Local);
+    let mut edges: Vec<_> =
+        edges.map(|edge| (row(edge.target()), row(edge.source()), edge.weight().kind)).collect();
+    edges.sort_unstable();
+    let messages: Vec<_> = edges.iter().flat_map(|&(receive, send, _)| [send, receive]).collect();
+    let timed: Vec<_> = (0..edges.len()).filter(|&index| edges[index].2 == EdgeKind::Time).collect();
+    let (mut strings, mut writes) = (Strings::default(), Vec::new());
     let start = |process: ProcessId| trace.state(process.at(stretches[process].after));
     let mut states: Vec<_> = order.processes().map(start).collect();
     for (row, &event) in events.iter().enumerate() {
         for member in states[event.process].apply(trace.writes(event)) {
             writes.extend([row, member.index(), strings.value(&Value::Unset)]);
         }
-        let shown = order
-            .find_senders(event, &mut scratch)
-            .iter()
-            .filter(|send| send.rank > stretches[send.process].after);
-        messages.extend(shown.flat_map(|&send| [rows[send.process][offset(send)], row]));
+
         writes.extend(
             trace
                 .writes(event)
@@ -92,19 +94,20 @@ pub fn json(trace: &Trace, stretches: &[Stretch]) -> Json {
         large => json!(large.to_string()),
     };
     let texts: Json = events.iter().map(|&event| strings.text(&trace.entry(event).text)).collect();
-    json!({
-        "label": trace.label,
-        "total": order.event_count(),
-        "files": trace.files.iter().map(|file| file.as_str()).collect::<Json>(),
-        "variables": trace.variables.ids().map(|id| trace.variables.name(id)).collect::<Json>(),
-        "processes": processes,
-        "process": column(&mut |event| event.process.0.into()),
-        "counter": column(&mut { counter }),
-        "file": column(&mut |event| trace.entry(event).origin.file.into()),
-        "line": column(&mut |event| trace.entry(event).origin.line.into()),
-        "text": texts,
-        "messages": messages,
-        "writes": writes,
-        "strings": strings.list,
-    })
+    Ok(json!({
+    "label": trace.label,
+            "total": order.event_count(),
+            "files": trace.files.iter().map(|file| file.as_str()).collect::<Json>(),
+            "variables": trace.variables.ids().map(|id| trace.variables.name(id)).collect::<Json>(),
+            "processes": processes,
+            "process": column(&mut |event| event.process.0.into()),
+            "counter": column(&mut { counter }),
+            "file": column(&mut |event| trace.entry(event).origin.file.into()),
+            "line": column(&mut |event| trace.entry(event).origin.line.into()),
+            "text": texts,
+            "messages": messages,
+    "timed": timed,
+            "writes": writes,
+            "strings": strings.list,
+    }))
 }

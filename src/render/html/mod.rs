@@ -12,6 +12,7 @@ use super::{intervals, verdict};
 use crate::input::Run;
 use crate::interval::{Pair, TimeModel};
 use crate::predicate::{Key, NEVER};
+use crate::problem::Problem;
 use crate::query::{Answer, Question, Status};
 use crate::spec::Checked;
 use crate::trace::{EventId, ProcessId, Stretch, Trace};
@@ -83,7 +84,7 @@ impl<'a> Report<'a> {
     ) {
         let mut page = Page::default();
         verdict::body(&mut page, trace, question, answer);
-        self.add(trace, title, Some(status), &page, Focus::on(trace, question, answer));
+        self.add(trace, title, Some(status), &page, Focus::on(trace, answer));
     }
 
     pub fn add_pair(&mut self, trace: &'a Trace, keys: &str, pair: Pair, time: TimeModel) {
@@ -127,7 +128,7 @@ impl<'a> Report<'a> {
                             &plain(title),
                             Some(finding.status),
                             &page,
-                            Focus::on(trace, question, &finding.answer),
+                            Focus::on(trace, &finding.answer),
                         );
                     }
                 }
@@ -152,7 +153,7 @@ impl<'a> Report<'a> {
         }
     }
 
-    fn data(&self) -> Json {
+    fn data(&self) -> Result<Json, Problem> {
         let mut distinct: Vec<*const Trace> =
             self.views.iter().map(|view| std::ptr::from_ref(view.trace)).collect();
         distinct.sort();
@@ -175,14 +176,16 @@ impl<'a> Report<'a> {
             });
             views.push(view.json(index));
         }
-        let executions: Json =
-            windows.iter().map(|window| execution::json(window.trace, &window.stretches)).collect();
-        json!({"executions": executions, "views": views})
+        let executions: Json = windows
+            .iter()
+            .map(|window| execution::json(window.trace, &window.stretches))
+            .collect::<Result<_, _>>()?;
+        Ok(json!({"executions": executions, "views": views}))
     }
 
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         // With no `<` in it, the data cannot end its element, whatever the log says.
-        let data = self.data().to_string().replace('<', "\\u003c");
+        let data = self.data().map_err(io::Error::other)?.to_string().replace('<', "\\u003c");
         let (head, body) = include_str!("page.html").split_once("<!-- style -->").unwrap_or_default();
         let (body, tail) = body.split_once("<!-- script -->").unwrap_or_default();
         let style = include_str!("page.css");

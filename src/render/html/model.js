@@ -4,7 +4,7 @@
  * @typedef {{name: string, after: number, counter: string, initial: number[]}} Process
  * @typedef {{label: string, total: number, files: string[], variables: string[], processes: Process[],
  *   process: number[], counter: (number | string)[], file: number[], line: number[], text: number[],
- *   messages: number[], writes: number[], strings: string[]}} Columns
+ *   messages: number[], timed: number[], writes: number[], strings: string[]}} Columns
  * @typedef {{process: number, start: number, end: number | null}} Interval
  * @typedef {{execution: number, title: string, status: string | null, text: string, cut: number[] | null,
  *   intervals: Interval[], relations: {x: number, y: number, name: string}[],
@@ -39,7 +39,9 @@ export class Execution {
     this.position = new Int32Array(this.size);
     columns.process.forEach((process, event) => (this.position[event] = this.lanes[process].push(event) - 1));
     this.communicates = new Uint8Array(this.size);
-    for (const event of columns.messages) this.communicates[event] = 1;
+    /** The positions of the edges that are no messages: their second event is only later by the clock. */
+    this.timed = new Set(columns.timed);
+    columns.messages.forEach((event, index) => (this.communicates[event] ||= this.timed.has(index >> 1) ? 0 : 1));
     /** @type {Map<number, number[]>[] | null} For each process and variable, where its writes are in `writes`. */
     this.history = null;
   }
@@ -80,10 +82,11 @@ export class Execution {
    * The other ends of the messages that `event` sends (side 0) or receives (side 1).
    * @param {number} event
    * @param {0 | 1} side
+   * @param {boolean} timed Whether to give those that only the clock orders instead.
    */
-  partners(event, side) {
+  partners(event, side, timed) {
     const { messages } = this.columns;
-    return messages.filter((_, index) => index % 2 !== side && messages[index ^ 1] === event);
+    return messages.filter((_, index) => index % 2 !== side && messages[index ^ 1] === event && this.timed.has(index >> 1) === timed);
   }
 
   /**

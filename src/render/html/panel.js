@@ -87,10 +87,11 @@ export function eventDetails(scene, actions) {
   const { execution, selected } = scene;
   if (!selected) return [element("p", { className: "hint" }, ["Click an event to see its fields, and to shade its causal past and future."])];
   const { event } = selected;
-  const links = (/** @type {0 | 1} */ side) => execution.partners(event, side).flatMap((other) => [link(scene, actions, other), " "]);
+  const links = (/** @type {0 | 1} */ side, timed = false) => execution.partners(event, side, timed).flatMap((other) => [link(scene, actions, other), " "]);
   const [past, future] = [sizeOf(selected.past) - 1, execution.size - sizeOf(selected.withoutFuture) - 1];
   /** @type {[string, (Node | string)[]][]} */
   const fields = [["event", [execution.name(event)]], ["text", [execution.text(event)]], ["line", [execution.place(event)]], ["from", links(1)], ["to", links(0)]];
+  fields.push(["earlier by the clock", links(1, true)], ["later by the clock", links(0, true)]);
   return [
     element("table", {}, [
       ...fields.filter(([, value]) => value[0]).map(([name, value]) => tableRow([name], value)),
