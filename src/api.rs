@@ -11,7 +11,7 @@ use crate::predicate::{self, Grammar, Sense, Text, Vocabulary};
 use crate::problem::Problem;
 use crate::query::{Answer, Evidence, Inquiry, Outcome, Question, Settings};
 use crate::render::{diagnostic, page};
-use crate::trace::Trace;
+use crate::trace::{Cut, Trace};
 
 /// What is wrong with a log or a predicate. It displays with the offending lines.
 #[derive(Clone, Debug)]
@@ -126,7 +126,7 @@ impl Execution {
             Outcome::Verdict(_, Evidence::Witness(witness)) => Some(witness.cut),
             _ => None,
         };
-        let counters = |cut: crate::trace::Cut| {
+        let counters = |cut: Cut| {
             trace
                 .order
                 .processes()

@@ -2,6 +2,7 @@
 
 use crate::budget::{Halt, Resource};
 use crate::problem::Problem;
+use crate::words::counted;
 
 #[derive(Clone, Debug)]
 pub enum Stopped {
@@ -35,7 +36,7 @@ impl From<Halt> for Problem {
             )
             .help("this is a fault in cutline; please report it with the log, and try --method enumerate"),
             Halt::TooWide { processes, bytes } => Self::new(format!(
-"this needs the vector clocks of {}, which would take {} GiB", crate::words::counted(processes, "process"), bytes >> 30))
+"this needs the vector clocks of {}, which would take {} GiB", counted(processes, "process"), bytes >> 30))
 .help("ask about fewer processes, by name or with `p in /regex/`; `possibly`, `range` and `finally` need no clocks for a conjunction, a count or a sum"),
 Halt::Spent(_) => Self::new("the budget ran out").help("raise --timeout or --max-memory"),
         }

@@ -8,7 +8,7 @@ use crate::diagnose::why::{Judge, Judgement, Reply};
 use crate::problem::Problem;
 use crate::render::page::{FAINT, Page, STRONG, paint, plain, short_value};
 use crate::trace::{EventId, Trace};
-use crate::words::counted;
+use crate::words::{clip, counted};
 
 pub struct Person<'a> {
     pub trace: &'a Trace,
@@ -86,10 +86,7 @@ impl Judge for Script<'_> {
             .arg(self.command)
             .stdin(Stdio::null())
             .stdout(std::io::stderr());
-        shell.envs(
-            variables
-                .map(|(name, value)| (name, crate::words::clip(&value, LONGEST).replace('\0', "\u{fffd}"))),
-        );
+        shell.envs(variables.map(|(name, value)| (name, clip(&value, LONGEST).replace('\0', "\u{fffd}"))));
         let status = shell.status().map_err(|error| Problem::new(format!("cannot run the test: {error}")))?;
         match status.code() {
             Some(0) => Ok(Reply::Judged(Judgement::Right)),

@@ -9,14 +9,15 @@ use std::ops::{ControlFlow, RangeInclusive};
 
 use foldhash::HashSet;
 
+use super::Detector;
 use super::confine::confined;
 use super::decisive::{Lane, Turns};
-use super::{Detector, Ending, Inevitability};
+use super::definitely::{Ending, Inevitability};
 use crate::budget::{Budget, Halt};
 use crate::interval::Interval;
 use crate::lattice::{Boxes, Reduction, Region, each_cut};
 use crate::predicate::{Formula, NEVER, Run};
-use crate::trace::{Cut, EventId, Order};
+use crate::trace::{Cut, EventId, Order, ProcessId};
 
 /// Filled in order, for as long as the budget lasts.
 #[derive(Clone, Debug, Default)]
@@ -160,9 +161,8 @@ fn first_met<'a>(
                 continue;
             }
             for lane in order.processes() {
-                let is_needed = |other: crate::trace::ProcessId| {
-                    other != lane && order.known(other.at(cut[other]), lane) >= cut[lane]
-                };
+                let is_needed =
+                    |other: ProcessId| other != lane && order.known(other.at(cut[other]), lane) >= cut[lane];
                 let rank = match direction {
                     Direction::Up if order.can_step(cut, lane) => cut[lane] + 1,
                     Direction::Down if cut[lane] > 0 && !order.processes().any(is_needed) => cut[lane] - 1,

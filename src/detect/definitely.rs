@@ -3,6 +3,8 @@
 
 use std::sync::Arc;
 
+use Inevitability::{Avoidable, Inevitable};
+
 use super::confine::around_conjuncts;
 use super::conjunction::{self, Overlap};
 use super::{Detector, Method, Schedule, avoid};
@@ -63,8 +65,6 @@ pub enum Inevitability {
     Inevitable(Proof),
     Avoidable(Schedule),
 }
-
-use Inevitability::{Avoidable, Inevitable};
 
 impl Detector<'_> {
     pub fn definitely(&mut self, formula: &Formula, ending: Ending) -> Result<Inevitability, Halt> {

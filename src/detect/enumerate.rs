@@ -5,7 +5,8 @@ use std::ops::ControlFlow;
 
 use foldhash::HashSet;
 
-use super::{Detector, Inevitability, Method, Proof, Schedule};
+use super::definitely::{Inevitability, Proof};
+use super::{Detector, Method, Schedule};
 use crate::budget::Halt;
 use crate::lattice::{Region, each_cut};
 use crate::predicate::Formula;

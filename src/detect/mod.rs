@@ -18,14 +18,13 @@ mod range;
 mod shared;
 mod sums;
 
-pub use composite::Composite;
-pub use decisive::Swerve;
-pub use definitely::{Ending, Inevitability, Proof};
-pub use near_miss::{Obstacle, near_miss};
-pub use on_graph::GraphDetector;
-pub use range::Extreme;
-pub use shared::SharedTerms;
-
+pub use self::composite::Composite;
+pub use self::decisive::Swerve;
+pub use self::definitely::{Ending, Inevitability, Proof};
+pub use self::near_miss::{Obstacle, near_miss};
+pub use self::on_graph::GraphDetector;
+pub use self::range::Extreme;
+pub use self::shared::SharedTerms;
 use crate::budget::{Budget, Halt};
 use crate::lattice::Reduction;
 use crate::predicate::Formula;

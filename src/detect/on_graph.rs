@@ -2,12 +2,13 @@
 
 use super::linear::{Constraint, Linear};
 use super::possibly::taken_apart;
+use super::range::Extreme;
 use super::sums::{self, Satisfaction};
-use super::{Extreme, Method, Work};
+use super::{Method, Work};
 use crate::budget::{Budget, Halt};
 use crate::lattice::{Search, Tabulation};
 use crate::predicate::{Formula, Operator, Term};
-use crate::trace::{Closure, Cut, Follow, Graph};
+use crate::trace::{Closure, Cut, Follow, Graph, ProcessId};
 
 pub struct GraphDetector<'a> {
     pub graph: &'a Graph,
@@ -60,7 +61,7 @@ impl GraphDetector<'_> {
     /// The least cut of the processes in which the terms have the values that they have in `cut`.
     fn least_like(&self, cut: &Cut, tabulation: &Tabulation) -> Cut {
         let reduced = tabulation.reduced_cut(cut);
-        let lanes = crate::trace::ProcessId::all(reduced.len());
+        let lanes = ProcessId::all(reduced.len());
         self.graph.past(lanes.map(|lane| tabulation.full_event(lane.at(reduced[lane]))), Follow::All)
     }
 

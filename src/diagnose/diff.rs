@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use similar::{Algorithm, DiffTag};
 
-use crate::trace::{EventId, ProcessId, Rank, Trace};
-use crate::words::without_numbers;
+use crate::trace::{EventId, ProcessId, Rank, Trace, Value, VariableId};
+use crate::words::{natural_order, without_numbers};
 
 /// After this long the alignment settles for being right without being shortest.
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -42,11 +42,8 @@ pub fn line(trace: &Trace, event: EventId, with_variables: bool) -> String {
     let text = trace.entry(event).text.trim();
     let writes = trace.writes(event).iter().filter(|write| with_variables && !write.variable.is_field());
     // Times, and the variables that `--field` copies them to, differ in any two runs.
-    let is_copy = |value: &crate::trace::Value| {
-        trace
-            .writes(event)
-            .iter()
-            .any(|write| write.variable == crate::trace::VariableId::TIME && write.value == *value)
+    let is_copy = |value: &Value| {
+        trace.writes(event).iter().any(|write| write.variable == VariableId::TIME && write.value == *value)
     };
     let mut words: Vec<_> = writes
         .filter(|write| !is_copy(&write.value))
@@ -118,7 +115,7 @@ impl<'a> Comparison<'a> {
 /// Each process against its namesake, those that differ earliest first.
 pub fn executions<'a>(traces: [&'a Trace; 2], leniency: Leniency) -> Vec<Comparison<'a>> {
     let mut names: Vec<_> = traces.iter().flat_map(|trace| trace.names()).collect();
-    names.sort_by(|a, b| crate::words::natural_order(a, b));
+    names.sort_by(|a, b| natural_order(a, b));
     names.dedup();
     let compare = |name: &arcstr::ArcStr| {
         Comparison::new(traces.map(|trace| Side { trace, process: trace.find_process(name).ok() }), leniency)

@@ -4,6 +4,7 @@ use serde_json::Value as Json;
 
 use super::{Options, clock, format, table};
 use crate::problem::{Excerpt, Problem};
+use crate::trace::Value;
 use crate::words::listed;
 
 /// Shows the file's first lines, and the flags that would most likely read it.
@@ -54,9 +55,8 @@ fn for_json(head: &str) -> Option<String> {
         flatten("", record, &mut members);
         members.iter().find_map(|clock| {
             let counters = clock.value.as_object().filter(|entries| entries.values().all(Json::is_u64))?;
-            let names_entry = |member: &&Member| {
-                counters.contains_key(&*crate::trace::Value::from_json(member.value).spelling())
-            };
+            let names_entry =
+                |member: &&Member| counters.contains_key(&*Value::from_json(member.value).spelling());
             let process = members.iter().find(names_entry)?;
             Some(format!("try --field process={} --field clock={}", process.path, clock.path))
         })

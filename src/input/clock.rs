@@ -8,7 +8,7 @@ use serde_json::Value as Json;
 use super::cursor::{Cursor, Literal};
 use super::part::Part;
 use crate::limits;
-use crate::trace::{Batch, Fault};
+use crate::trace::{Batch, Fault, Value};
 use crate::words::clip;
 
 /// What came after one process's counter in the last clock that had it.
@@ -92,7 +92,7 @@ pub fn from_json(json: &Json, part: &mut Part) -> Result<(), Fault> {
 }
 
 pub fn entry(name: &str, counter: &Json, batch: &mut Batch) -> Result<(), Fault> {
-    let whole = crate::trace::Value::from_json(counter).normal().as_integer();
+    let whole = Value::from_json(counter).normal().as_integer();
     let exact = !counter.is_f64() || whole.is_some_and(|whole| whole < 1 << 53);
     let Some(value) = whole.filter(|_| exact).and_then(|whole| u64::try_from(whole).ok()) else {
         return Err(Fault::new(format!("the counter of `{name}` is {counter}"))

@@ -11,6 +11,7 @@ use super::part::Tail;
 use super::source::{Source, Stream, decode};
 use super::{Options, advice, explain};
 use crate::budget::Progress;
+use crate::limits;
 use crate::problem::Problem;
 use crate::trace::{Batch, Warnings};
 
@@ -74,7 +75,7 @@ fn pump(
             _ if ended && head.trim_ascii().is_empty() => return Ok(()),
             _ if !ended
                 && chunker.pending().len()
-                    < if head.is_empty() { crate::limits::LINE_BYTES } else { LONGEST_HEAD } => {}
+                    < if head.is_empty() { limits::LINE_BYTES } else { LONGEST_HEAD } => {}
             _ if source.incidental => return Ok(()),
             _ => return Err(advice::no_format(&source.name, chunker.pending(), options)),
         }

@@ -8,7 +8,7 @@ use serde_json::Value as Json;
 
 use super::clock;
 use super::part::Part;
-use crate::trace::{Blemish, Fault, Nested, Origin, Value, VariableId};
+use crate::trace::{Blemish, Fault, Nested, Origin, Value, VariableId, Write};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, ValueEnum, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -173,8 +173,7 @@ impl<'a> Draft<'a> {
     /// `line` stands in for the record in messages, where the file cannot be read again.
     pub fn close(self, origin: Origin, line: &str) {
         let Self { part, fields, process, has_clock, text, fault } = self;
-        let is_message =
-            |write: &crate::trace::Write| matches!(write.variable, VariableId::SEND | VariableId::RECV);
+        let is_message = |write: &Write| matches!(write.variable, VariableId::SEND | VariableId::RECV);
         match (fault, process) {
             (Some(fault), _) => part.fail(fault.at(origin, line, "this record")),
             (None, Some(process)) => part.batch.close(process, has_clock, text, origin),

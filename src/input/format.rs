@@ -4,6 +4,7 @@ use foldhash::HashSet;
 use serde_json::Value as Json;
 
 use super::chunks::{Chunk, whole_lines};
+use super::cursor::Cursor;
 use super::delimiter::Delimiter;
 use super::fields::{Fields, Role};
 use super::govector::Layout;
@@ -269,7 +270,7 @@ pub fn sample_objects(head: &str) -> Vec<Json> {
         let lines = head.lines().filter(|line| !line.trim().is_empty()).take(SAMPLED_RECORDS);
         return lines.filter_map(|line| serde_json::from_str(line).ok()).filter(Json::is_object).collect();
     }
-    let mut cursor = super::cursor::Cursor::new(head);
+    let mut cursor = Cursor::new(head);
     let next = || {
         while b"[],".iter().any(|&mark| cursor.eat(mark).is_some()) {}
         cursor.json()

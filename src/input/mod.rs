@@ -29,13 +29,12 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 
-pub use feed::{Delivery, feed};
-pub use fields::{Fields, Mapping};
-pub use format::Format;
-pub use load::{finish, is_log, load};
-pub use shiviz::{EXACT_GROUP, Exact};
-pub use source::Source;
-
+pub use self::feed::{Delivery, feed};
+pub use self::fields::{Fields, Mapping};
+pub use self::format::Format;
+pub use self::load::{finish, is_log, load};
+pub use self::shiviz::{EXACT_GROUP, Exact};
+pub use self::source::Source;
 use crate::budget::Progress;
 use crate::problem::{Excerpt, Problem};
 use crate::trace::{Catalog, Fault, Initial, Rules, Trace, Warning, Warnings};

@@ -1,6 +1,7 @@
 //! What a reader makes of one chunk.
 
 use super::assignments::{self, Assignment};
+use super::clock::{self, Successor};
 use crate::trace::{Batch, Blemish, Fault, Origin, Warnings};
 use crate::words::clip;
 
@@ -18,7 +19,7 @@ pub struct Part {
     /// A line that does not parse and that nothing here follows: an error unless the file ends with it.
     pub unfinished: Option<Fault>,
     /// For the start of a clock, and then for each process of the batch.
-    pub successors: Vec<super::clock::Successor>,
+    pub successors: Vec<Successor>,
 }
 
 impl Part {
@@ -47,7 +48,7 @@ impl Part {
             return;
         }
         self.skipped_lines += usize::from(std::mem::replace(&mut self.last_skipped, origin) != origin);
-        if super::clock::resembles(line) {
+        if clock::resembles(line) {
             self.warnings.add(Blemish::StrayClock, || {
                 Fault::new("text that looks like a clock is in no record, and is left out")
                     .help("if it is an event, mend the line, or describe the layout with --regex")

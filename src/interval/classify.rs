@@ -3,7 +3,8 @@
 //! This follows section 4 of the paper, with its test for S1 corrected: the candidate is the first event of X
 //! that the end of Y does not know of, and it must lie within X.
 
-use super::{Bit, Interval, Relation, TimeModel};
+use super::Interval;
+use super::relation::{Bit, Relation, TimeModel};
 use crate::predicate::NEVER;
 use crate::trace::{EventId, ProcessId, Projection, Rank};
 

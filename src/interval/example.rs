@@ -1,6 +1,8 @@
 //! A smallest execution for each relation, found by trying all small ones.
 
-use super::{Interval, Pair, Relation, TimeModel};
+use super::Interval;
+use super::classify::Pair;
+use super::relation::{Relation, TimeModel};
 use crate::predicate::Run;
 use crate::trace::{Order, ProcessId, Projection, Rank};
 

@@ -7,7 +7,9 @@ use std::ops::{ControlFlow, Range};
 
 use rayon::prelude::*;
 
-use super::{Interval, Pair, Relation, RelationSet, TimeModel};
+use super::Interval;
+use super::classify::Pair;
+use super::relation::{Relation, RelationSet, TimeModel};
 use crate::budget::{Budget, Halt};
 use crate::predicate::{NEVER, Run};
 use crate::trace::{ProcessId, Projection, Rank, Trace, first_failing};

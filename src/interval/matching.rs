@@ -8,7 +8,10 @@ use std::ops::ControlFlow;
 use petgraph::algo::maximum_matching;
 use petgraph::graph::UnGraph;
 
-use super::{Family, Interval, Pair, Relation, RelationSet, TimeModel};
+use super::Interval;
+use super::classify::Pair;
+use super::family::Family;
+use super::relation::{Relation, RelationSet, TimeModel};
 use crate::budget::{Budget, Halt};
 use crate::trace::Projection;
 

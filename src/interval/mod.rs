@@ -7,12 +7,11 @@ mod family;
 mod matching;
 mod relation;
 
-pub use classify::{Pair, Reason, reasons};
-pub use example::example;
-pub use family::{Family, Histogram, Pairing};
-pub use matching::{Requirement, each_match, has_enough_processes};
-pub use relation::{Bit, Interpretation, Modality, Relation, RelationSet, TimeModel};
-
+pub use self::classify::{Pair, Reason, reasons};
+pub use self::example::example;
+pub use self::family::{Family, Histogram, Pairing};
+pub use self::matching::{Requirement, each_match, has_enough_processes};
+pub use self::relation::{Bit, Interpretation, Modality, Relation, RelationSet, TimeModel};
 use crate::predicate::{NEVER, Run};
 use crate::trace::{EventId, ProcessId, Projection};
 

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use arcstr::ArcStr;
 
-use super::{Cell, Reduction, Region};
+use super::reduction::Reduction;
+use super::region::Region;
+use super::tabulation::Cell;
 use crate::budget::{Budget, Halt};
 use crate::predicate::{Bounds, Expr, Operator, Surveyor};
 use crate::trace::{Cut, Order, ProcessId, Rank, Value};

@@ -8,7 +8,10 @@ use std::ops::{ControlFlow, Range};
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::{Boxes, Reduction, Region, Tally};
+use super::boxes::Boxes;
+use super::reduction::Reduction;
+use super::region::Region;
+use super::tally::Tally;
 use crate::budget::{Budget, Halt};
 use crate::predicate::Formula;
 use crate::trace::{Order, ProcessId, Rank};

@@ -2,10 +2,12 @@
 
 use std::ops::ControlFlow;
 
-use super::{Boxes, Reduction, Region, Search};
+use super::boxes::{Boxes, Search};
+use super::reduction::Reduction;
+use super::region::Region;
 use crate::budget::{Budget, Halt};
 use crate::predicate::Formula;
-use crate::trace::{Cut, Order};
+use crate::trace::{self, Cut, Order, ProcessId};
 
 /// Visits the cuts of `region` in lexical order, until `visit` breaks.
 pub fn each_cut<T>(
@@ -21,10 +23,10 @@ pub fn each_cut<T>(
             return Ok(ControlFlow::Break(found));
         }
         // The last process that can step without moving any before it.
-        let can_step = |&process: &crate::trace::ProcessId| {
+        let can_step = |&process: &ProcessId| {
             let earlier = ..process.index();
             cut[process] < region.high[process]
-                && crate::trace::within(&order.clock(process.at(cut[process] + 1))[earlier], &cut[earlier])
+                && trace::within(&order.clock(process.at(cut[process] + 1))[earlier], &cut[earlier])
         };
         let Some(stepping) = order.processes().rfind(can_step) else { return Ok(ControlFlow::Continue(())) };
         cut[stepping] += 1;

@@ -8,10 +8,10 @@ mod region;
 mod tabulation;
 mod tally;
 
-pub use boxes::{Boxes, Search, Summary};
-pub use count::count_where;
-pub use enumerate::{each_cut, each_cut_where};
-pub use reduction::Reduction;
-pub use region::Region;
-pub use tabulation::{Cell, Tabulation};
-pub use tally::Tally;
+pub use self::boxes::{Boxes, Search, Summary};
+pub use self::count::count_where;
+pub use self::enumerate::{each_cut, each_cut_where};
+pub use self::reduction::Reduction;
+pub use self::region::Region;
+pub use self::tabulation::{Cell, Tabulation};
+pub use self::tally::Tally;

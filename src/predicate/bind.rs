@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::expr::{Expr, Operator};
 use super::machine::{Input, Machine, Slot, SlotId};
 use super::sense::Sense;
-use super::syntax::{Binding, History, Kind, Node, Predicate, Quantifier, Subject, Who};
+use super::syntax::{Binding, History, Kind, Node, Predicate, Quantifier, Span, Subject, Who};
 use crate::budget::Budget;
 use crate::limits;
 use crate::problem::Problem;
@@ -326,7 +326,7 @@ pub fn group_by_process<Leaf>(
     grouped
 }
 
-fn too_large(span: &super::syntax::Span) -> Problem {
+fn too_large(span: &Span) -> Problem {
     span.problem(format!("the quantifiers expand to more than {} terms", grouped(limits::PREDICATE_SIZE)))
         .help("narrow them with `p in /regex/`, or use count(p: …) in place of pairs")
 }

@@ -24,18 +24,20 @@ mod slips;
 mod syntax;
 mod template;
 
-pub use bind::{Binder, TermId};
-pub use bounds::{Bounds, Surveyor};
-pub use column::{Column, NEVER, Run};
-pub use expr::{Comparison, Expr, Operator, Sign};
-pub use formula::{Columns, Formula, Term, Terms, changes, columns};
-pub use index::{KeyIndex, KeyedTerms};
-pub use keys::{Key, KeySource, KeyTable, MAX_KEY_NAMES, Pick};
-pub use lint::{Facts, Remarks};
-pub use machine::{Input, Machine, Running, Slot, SlotId, Step};
-pub use parser::Vocabulary;
-pub use scanner::is_identifier;
-pub use sense::Sense;
-pub use sightings::Sightings;
-pub use slips::Slips;
-pub use syntax::{Binding, Grammar, History, Kind, Node, Predicate, Quantifier, Span, Temporal, Text, Who};
+pub use self::bind::{Binder, TermId};
+pub use self::bounds::{Bounds, Surveyor};
+pub use self::column::{Column, NEVER, Run};
+pub use self::expr::{Comparison, Expr, Operator, Sign};
+pub use self::formula::{Columns, Formula, Term, Terms, changes, columns};
+pub use self::index::{KeyIndex, KeyedTerms};
+pub use self::keys::{Key, KeySource, KeyTable, MAX_KEY_NAMES, Pick};
+pub use self::lint::{Facts, Remarks};
+pub use self::machine::{Input, Machine, Running, Slot, SlotId, Step};
+pub use self::parser::Vocabulary;
+pub use self::scanner::is_identifier;
+pub use self::sense::Sense;
+pub use self::sightings::Sightings;
+pub use self::slips::Slips;
+pub use self::syntax::{
+    Binding, Grammar, History, Kind, Node, Predicate, Quantifier, Span, Temporal, Text, Who,
+};

@@ -8,9 +8,10 @@ use std::ops::{ControlFlow, Range};
 use std::sync::LazyLock;
 
 use foldhash::HashSet;
+use regex_automata::PatternID;
 use regex_automata::nfa::thompson::{self, NFA, State};
 use regex_automata::util::primitives::StateID;
-use regex_automata::{PatternID, util::syntax};
+use regex_automata::util::syntax;
 
 use super::keys::{Key, KeyId, MAX_KEY_NAMES};
 use crate::budget::{Allowance, Budget, Halt};

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use super::{FineGrain, Snapshot, Unset};
+use super::fine_grain::FineGrain;
+use super::snapshot::{Snapshot, Unset};
 use crate::budget::Resource;
 use crate::detect::{Obstacle, Proof, Swerve, Work};
 use crate::diagnose::why_not::Breach;

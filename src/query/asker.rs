@@ -2,8 +2,11 @@
 //!
 //! The detectors see the lanes of a projection. What they find is lifted back to the execution here.
 
-use super::question::Bound;
-use super::{Case, Detail, Evidence, FineGrain, Miss, Observation, Outcome, Question, Settings, Snapshot};
+use super::answer::{Evidence, Miss, Observation, Outcome};
+use super::fine_grain::FineGrain;
+use super::inquiry::Case;
+use super::question::{Bound, Detail, Question, Settings};
+use super::snapshot::Snapshot;
 use crate::budget::Halt;
 use crate::detect::{
     self, Detector, Ending, Extreme, GraphDetector, Inevitability, Method, Obstacle, Proof, Schedule, Swerve,

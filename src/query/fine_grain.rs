@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::{Case, Evidence};
+use super::answer::Evidence;
+use super::inquiry::Case;
 use crate::budget::Halt;
 use crate::detect::{Composite, Detector, Proof};
 use crate::interval::{Interval, Pair, Relation, TimeModel};

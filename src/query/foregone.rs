@@ -7,8 +7,8 @@ use std::collections::BTreeSet;
 
 use arcstr::ArcStr;
 
-use super::question::Bound;
-use super::{Cases, Question};
+use super::inquiry::Cases;
+use super::question::{Bound, Question};
 use crate::predicate::{Bounds, Expr, History, Input, Machine, SlotId, Surveyor, TermId};
 use crate::temporal::{Atom, Claim};
 use crate::trace::{ProcessId, Trace, Value};

@@ -3,7 +3,9 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use super::{Case, Evidence, Match, Outcome};
+use super::answer::{Evidence, Match, Outcome};
+use super::inquiry::Case;
+use super::steps::Locals;
 use crate::budget::{Budget, Halt};
 use crate::interval::{
     Family, Interpretation, Interval, Pair, Pairing, RelationSet, Requirement, TimeModel, each_match,
@@ -43,7 +45,7 @@ pub enum Selector {
 }
 
 pub enum Selection {
-    Local(super::Locals),
+    Local(Locals),
     Direct(Interval),
 }
 

@@ -4,11 +4,13 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 
+use super::answer::{Answer, Evidence, Outcome, Status};
 use super::asker::Asker;
-use super::{
-    Answer, BoundProtocol, Cases, EveryPair, Evidence, Footing, Inquiry, Matching, Outcome, Selection,
-    Selector, Snapshot, Status,
-};
+use super::foregone::Footing;
+use super::inquiry::{Cases, Inquiry};
+use super::intervals::{EveryPair, Matching, Selection, Selector};
+use super::snapshot::Snapshot;
+use super::steps::BoundProtocol;
 use crate::budget::{Account, Allowance, Limits, Progress};
 use crate::detect::Method;
 use crate::diagnose::protocol::Protocol;

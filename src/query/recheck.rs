@@ -2,9 +2,8 @@
 //!
 //! Nothing here uses a reduction, bounds or a linear form: only the graph, and the values of the terms.
 
-use super::Case;
+use super::inquiry::Case;
 use crate::budget::Halt;
-
 use crate::predicate::{Expr, Operator, TermId, Terms};
 use crate::temporal::{Atom, Claim};
 use crate::trace::{Cut, EventId, ProcessId, Value, Walker};

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use arcstr::ArcStr;
 
-use super::Case;
+use super::inquiry::Case;
 use crate::budget::Halt;
 use crate::predicate::{Expr, History, Input, Operator, Slot, TermId};
 use crate::trace::{Cut, EventId, ProcessId, Value};

@@ -1,10 +1,10 @@
 //! Finds the events of a protocol's steps, and the context of each.
 
-use super::Case;
+use super::inquiry::Case;
 use crate::budget::{Budget, Halt};
 use crate::diagnose::protocol::Protocol;
 use crate::diagnose::why_not::{Context, Matcher};
-use crate::predicate::{Binder, Expr, Formula, Predicate, TermId};
+use crate::predicate::{Binder, Expr, Formula, Predicate, TermId, Terms};
 use crate::stopped::Stopped;
 use crate::trace::{EventId, ProcessId, Value};
 
@@ -71,9 +71,7 @@ impl Case<'_> {
                         .iter()
                         .flat_map(Expr::leaves)
                         .find(|term| is_carried && term.process == event.process);
-                    own.map_or(Value::Unset, |&term| {
-                        crate::predicate::Terms::column(self, term).at(event.rank).normal()
-                    })
+                    own.map_or(Value::Unset, |&term| Terms::column(self, term).at(event.rank).normal())
                 };
                 (event, Context(bound.values.iter().zip(&step.carries).map(value).collect()))
             };

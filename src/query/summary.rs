@@ -4,6 +4,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use crate::trace::{Process, ProcessId, Trace, Types, Value};
+use crate::words::without_numbers;
 
 const SAMPLES: usize = 4;
 const FREQUENT_TEXTS: usize = 12;
@@ -76,7 +77,7 @@ impl<'a> Variable<'a> {
 fn text_shapes(process: &Process) -> HashMap<String, usize> {
     let (mut shapes, mut shape) = (HashMap::<String, usize>::default(), String::new());
     for entry in &process.entries[1..] {
-        let text = crate::words::without_numbers(&entry.text, &mut shape);
+        let text = without_numbers(&entry.text, &mut shape);
         match shapes.get_mut(text) {
             Some(count) => *count += 1,
             None => _ = shapes.insert(text.to_owned(), 1),

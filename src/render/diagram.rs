@@ -8,7 +8,7 @@ use unicode_width::UnicodeWidthStr;
 use super::focus::Focus;
 use super::page::{FAINT, MARK, NAME, Page, paint};
 use crate::trace::{EdgeKind, EventId, HappensBefore, ProcessId, Stretch, Subgraph, Trace};
-use crate::words::clip;
+use crate::words::{clip, inert};
 
 /// A log with no more events than this is drawn whole, and a window with more is not drawn unasked.
 const SMALL: usize = 24;
@@ -118,7 +118,7 @@ impl Diagram<'_> {
         }
         let mut columns = vec![0];
         for (index, &lane) in lanes.iter().enumerate() {
-            let name = clip(&crate::words::inert(&self.names[lane]), NAME_WIDTH).width();
+            let name = clip(&inert(&self.names[lane]), NAME_WIDTH).width();
             columns.push(columns[index] + (name + 2).max(2 * busy_until[index + 1].len() + 4));
         }
         Layout { lanes, rows, arrows, columns }
@@ -134,7 +134,7 @@ impl Diagram<'_> {
             return false;
         };
         let title = |index: usize| {
-            let name = clip(&crate::words::inert(&self.names[lanes[index]]), NAME_WIDTH).into_owned();
+            let name = clip(&inert(&self.names[lanes[index]]), NAME_WIDTH).into_owned();
             paint(NAME, &name) + &" ".repeat(columns[index + 1] - columns[index] - name.width())
         };
         page.paragraph(format!("  {}", (0..lanes.len()).map(title).collect::<String>()));
@@ -149,7 +149,7 @@ impl Diagram<'_> {
             }
             if let Some(&event) = rows.get(row) {
                 let style = if self.focus.events.contains(&event) { MARK } else { Style::new() };
-                let caption = paint(style, clip(&crate::words::inert(&(self.caption)(event)), room - 1));
+                let caption = paint(style, clip(&inert(&(self.caption)(event)), room - 1));
                 page.line(format!("  {} {caption}", text(self.event_row(&layout, row, style))));
             }
         }

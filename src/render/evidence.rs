@@ -5,7 +5,7 @@ use super::page::{FAINT, MARK, Page, paint, plain, short_value};
 use crate::detect::{Proof, Swerve};
 use crate::interval::Interval;
 use crate::predicate::NEVER;
-use crate::query::{Evidence, Local, Miss, Observation, Snapshot, Unset};
+use crate::query::{Evidence, Local, Miss, Observation, Reading, Snapshot, Unset};
 use crate::temporal::Turn;
 use crate::trace::Trace;
 use crate::words::{clip, counted, grouped, listed};
@@ -66,7 +66,7 @@ fn values(local: &Local) -> Vec<String> {
 }
 
 fn local_rows(trace: &Trace, local: &Local) -> Vec<Vec<String>> {
-    let row = |(index, (reading, value)): (usize, (&crate::query::Reading, String))| {
+    let row = |(index, (reading, value)): (usize, (&Reading, String))| {
         let state = if index == 0 { trace.styled_name(local.state) } else { String::new() };
         let source = match reading.set_by {
             event if event.rank > 0 => {

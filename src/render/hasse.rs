@@ -5,6 +5,7 @@ use std::fmt::Write;
 use super::graph::dot_string;
 use super::svg::{self, Point, Svg};
 use crate::trace::{Cut, Trace};
+use crate::words::listed;
 
 /// Beyond this many cuts a drawing shows nothing.
 pub const MOST_CUTS: usize = 1000;
@@ -40,7 +41,7 @@ impl Hasse<'_> {
         let names: Vec<_> = self.trace.order.processes().map(|process| self.trace.name(process)).collect();
         let marked = if self.holds.contains(&true) { " Filled: the predicate holds." } else { "" };
         let path = if self.path.is_empty() { "" } else { " Thick: an observation that avoids it." };
-        format!("Counters of {}.{marked}{path}", crate::words::listed(names))
+        format!("Counters of {}.{marked}{path}", listed(names))
     }
 
     fn edges(&self) -> Vec<Edge> {

@@ -2,11 +2,12 @@
 
 use serde_json::{Map, Value as Json, json};
 
-use super::intervals;
-use crate::detect::Proof;
+use super::{intervals, protocol, verdict};
+use crate::detect::{Proof, Swerve};
 use crate::interval::Interval;
 use crate::predicate::{Key, NEVER};
-use crate::query::{Answer, Evidence, Outcome, Question, Snapshot};
+use crate::query::{Answer, Evidence, Observation, Outcome, Question, Reading, Snapshot, Unset};
+use crate::temporal::Turn;
 use crate::trace::{Edge, EventId, Rank, Trace};
 
 /// What the user asked to have added.
@@ -70,7 +71,7 @@ pub fn interval(trace: &Trace, Interval { process, run }: Interval) -> Json {
 
 fn values(trace: &Trace, snapshot: &Snapshot) -> Json {
     let readings = snapshot.locals.iter().flat_map(|local| &local.readings);
-    let value = |reading: &crate::query::Reading| {
+    let value = |reading: &Reading| {
         let set_by = (reading.set_by.rank > 0).then(|| event(trace, reading.set_by));
         json!({"process": trace.name(reading.set_by.process), "name": reading.label.as_str(), "value": reading.value, "set_by": set_by})
     };
@@ -99,7 +100,7 @@ fn evidence(trace: &Trace, evidence: &Evidence, extras: Extras) -> Json {
             merged(snapshot(trace, values), observation(trace, schedule, extras))
         }
         Evidence::Course(schedule, turns) => {
-            let step = |turn: &crate::temporal::Turn| json!({"event": turn.event.map(|taken| event(trace, taken)), "pending": turn.pending.iter().map(|text| text.as_str()).collect::<Json>()});
+            let step = |turn: &Turn| json!({"event": turn.event.map(|taken| event(trace, taken)), "pending": turn.pending.iter().map(|text| text.as_str()).collect::<Json>()});
             merged(
                 json!({"steps": turns.iter().map(step).collect::<Json>()}),
                 observation(trace, schedule, extras),
@@ -129,7 +130,7 @@ fn evidence(trace: &Trace, evidence: &Evidence, extras: Extras) -> Json {
             Proof::Exhausted => json!({"proof": "exhausted"}),
         },
         Evidence::Avoidable(schedule, swerves) => {
-            let step = |swerve: &crate::detect::Swerve| json!({"event": event(trace, swerve.taken), "before": event(trace, swerve.delayed)});
+            let step = |swerve: &Swerve| json!({"event": event(trace, swerve.taken), "before": event(trace, swerve.delayed)});
             merged(
                 json!({"steps": swerves.iter().map(step).collect::<Json>()}),
                 observation(trace, schedule, extras),
@@ -138,7 +139,7 @@ fn evidence(trace: &Trace, evidence: &Evidence, extras: Extras) -> Json {
     }
 }
 
-fn observation(trace: &Trace, observation: &crate::query::Observation, extras: Extras) -> Json {
+fn observation(trace: &Trace, observation: &Observation, extras: Extras) -> Json {
     let names = observation.events.iter().flatten().map(|&event| trace.event_name(event));
     if extras.observation { json!({"observation": names.collect::<Json>()}) } else { json!({}) }
 }
@@ -163,7 +164,7 @@ pub fn answer(trace: &Trace, question: &Question, answer: &Answer, extras: Extra
                 Question::Range(_) => json!({"min": null, "max": null}),
                 _ => json!({}),
             };
-            let ruled_out = super::verdict::ruled_out(question, answer);
+            let ruled_out = verdict::ruled_out(question, answer);
             merged(
                 json!({"verdict": null, "method": method, "exhausted": resource, "ruled_out": ruled_out}),
                 unanswered,
@@ -178,13 +179,13 @@ pub fn answer(trace: &Trace, question: &Question, answer: &Answer, extras: Extra
         json["pair"] = intervals::pair_json(trace, *pair, pairs.semantics.interpretation);
     }
     if let (Question::Protocol(protocol), Evidence::Steps(breaches, _)) = (question, answer.evidence()) {
-        json["breaches"] = super::protocol::breaches_json(trace, protocol, breaches);
+        json["breaches"] = protocol::breaches_json(trace, protocol, breaches);
     }
     if let Some(fine) = &answer.fine_grain {
         json["relations"] = intervals::fine_grain_json(trace, fine);
     }
     if !answer.unset.is_empty() {
-        let unset = |unset: &crate::query::Unset| {
+        let unset = |unset: &Unset| {
             let until = unset.until.map(|event| trace.event_name(event));
             json!({"process": trace.name(unset.process), "name": unset.label.as_str(), "until": until})
         };

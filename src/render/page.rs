@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::query::Status;
 use crate::trace::{Edge, EdgeKind, EventId, Trace, Value};
-use crate::words::{clip, inert};
+use crate::words::{clip, inert, listed};
 
 pub const STRONG: Style = Style::new().bold();
 pub const FAINT: Style = Style::new().dimmed();
@@ -139,7 +139,7 @@ impl Trace {
             let remark = if edge.kind == EdgeKind::Time { " (later by the clock)" } else { "" };
             format!("{} → {}{remark}", self.styled_name(edge.from), self.styled_name(edge.to))
         };
-        crate::words::listed(edges.iter().map(hop))
+        listed(edges.iter().map(hop))
     }
 
     /// A row for each event on a causal chain from `from` to `to`.

@@ -3,8 +3,7 @@
 use std::io::{self, Write};
 
 use super::page::{FAINT, Page, paint};
-use crate::simulate::Logged;
-use crate::simulate::office::{Office, Overlaps};
+use crate::simulate::{Logged, Office, Overlaps};
 use crate::words::grouped;
 
 fn clock(out: &mut dyn Write, logged: &Logged, separator: &str, colon: &str) -> io::Result<()> {

@@ -1,7 +1,7 @@
 //! One answer as text: the verdict, its evidence, and how it was reached.
 
 use super::page::{FAINT, Page, STRONG, paint, plain, short_value, status_style};
-use super::{evidence, intervals};
+use super::{evidence, intervals, protocol};
 use crate::budget::Resource;
 use crate::detect::Method;
 use crate::predicate::Sense;
@@ -85,7 +85,7 @@ pub fn body(page: &mut Page, trace: &Trace, question: &Question, answer: &Answer
             };
             match (question, proof) {
                 (Question::Protocol(protocol), Evidence::Steps(breaches, _)) => {
-                    super::protocol::breaches(page, trace, protocol, breaches)
+                    protocol::breaches(page, trace, protocol, breaches)
                 }
                 (Question::Match(matching), Evidence::Matched(found)) => {
                     intervals::matched(page, trace, matching, found)

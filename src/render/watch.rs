@@ -4,12 +4,12 @@ use serde_json::{Map, Value as Json, json};
 
 use super::page::{FAINT, NAME, Page, paint, plain};
 use crate::input::Source;
-use crate::watch::{Arrival, Gate, Modality, Occurrence};
+use crate::watch::{Arrival, Gate, Modality, Occurrence, Spell};
 use crate::words::clip;
 
 pub fn json(gate: &Gate, modality: Modality, occurrence: &Occurrence) -> Json {
     let names = gate.names.list();
-    let interval = |spell: &crate::watch::Spell| {
+    let interval = |spell: &Spell| {
         let (start, end) = (&spell.start.record, spell.end.as_ref().map(|end| end.record.counter()));
         json!({"process": names[start.process].as_str(), "start": start.counter(), "end": end})
     };

@@ -2,8 +2,8 @@
 
 use std::io;
 
-use super::network::{Happening, Network};
-use super::{Scale, Sink};
+use super::Scale;
+use super::network::{Happening, Network, Sink};
 use crate::trace::Value::Int;
 
 const OPENING_BALANCE: i64 = 1000;

@@ -3,8 +3,8 @@
 
 use std::io;
 
-use super::network::{Happening, Network};
-use super::{Scale, Sink};
+use super::Scale;
+use super::network::{Happening, Network, Sink};
 use crate::trace::Value::{self, Int};
 
 enum Action {

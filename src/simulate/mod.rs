@@ -9,7 +9,9 @@ mod walk;
 
 use std::io;
 
-pub use network::{Logged, Sink};
+pub use self::network::Logged;
+use self::network::Sink;
+pub use self::office::{Office, Overlaps};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Scale {

@@ -5,8 +5,8 @@
 use std::io;
 use std::rc::Rc;
 
-use super::network::{Happening, Network};
-use super::{Logged, Scale, Sink};
+use super::Scale;
+use super::network::{Happening, Logged, Network, Sink};
 use crate::trace::Value::Bool;
 use crate::watch::{Arrival, Modality, Moment, Queues, Spell};
 

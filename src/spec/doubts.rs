@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Check;
+use super::file::Check;
 use crate::predicate::{Kind, Predicate, Quantifier, Sense, Who};
 use crate::problem::Problem;
 use crate::query::{Answers, Evidence, Inquiry, Question, Status};

@@ -15,6 +15,7 @@ use crate::problem::Problem;
 use crate::query::{Answer, Question, Status};
 use crate::toml_file::TomlFile;
 use crate::trace::{Initial, Rules, TimeUnit, Value};
+use crate::words::natural_order;
 
 type Written = Spanned<String>;
 
@@ -179,7 +180,7 @@ impl Spec {
                 return Err(problem(&"matches nothing").help("patterns are relative to the spec file"));
             }
             matches.retain(|path| *path != self.path && seen.insert(path.clone()));
-            matches.sort_by(|a, b| crate::words::natural_order(&a.to_string_lossy(), &b.to_string_lossy()));
+            matches.sort_by(|a, b| natural_order(&a.to_string_lossy(), &b.to_string_lossy()));
             paths.extend(matches);
         }
         if paths.is_empty() {

@@ -5,5 +5,5 @@ mod file;
 mod intervals;
 mod run;
 
-pub use file::{Check, Spec};
-pub use run::{Checked, Checker, Finding, Verdicts};
+pub use self::file::Spec;
+pub use self::run::{Checked, Checker, Finding, Verdicts};

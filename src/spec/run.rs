@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::Check;
 use super::doubts::{Doubt, Doubter};
+use super::file::Check;
 use crate::budget::{Account, Limits, Resource};
 use crate::input::Run;
 use crate::predicate::Pick;

@@ -3,7 +3,7 @@
 use arcstr::ArcStr;
 use foldhash::HashMap;
 
-use super::Claim;
+use super::claim::Claim;
 use crate::budget::{Budget, Halt};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -7,10 +7,9 @@ mod automaton;
 mod claim;
 mod product;
 
-pub use claim::{Atom, Claim};
-
 use arcstr::ArcStr;
 
+pub use self::claim::{Atom, Claim};
 use crate::budget::{Budget, Halt};
 use crate::detect::{Detector, Ending, Inevitability, Method, Schedule};
 use crate::predicate::{Expr, Formula, Operator, TermId};

@@ -6,7 +6,8 @@ use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 
 use super::automaton::{Automaton, State};
-use super::{Claim, Counterexample, Proposition, Turn};
+use super::claim::Claim;
+use super::{Counterexample, Proposition, Turn};
 use crate::budget::Halt;
 use crate::detect::{Detector, Method, Schedule};
 use crate::trace::{ProcessId, Rank};

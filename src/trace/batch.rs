@@ -6,7 +6,10 @@ use std::ops::Range;
 use arcstr::ArcStr;
 use foldhash::fast::FixedState;
 
-use super::{FailedAssertion, Names, Origin, TimeUnit, Value, VariableId, Variables, Write};
+use super::names::{Names, VariableId, Variables};
+use super::time::TimeUnit;
+use super::value::Value;
+use super::{FailedAssertion, Origin, Write};
 
 /// One entry of a logged clock. `process` is a number in the batch's `processes`.
 #[derive(Clone, Copy, Debug)]

@@ -2,13 +2,17 @@
 
 use rayon::prelude::*;
 
+use super::batch::Batch;
+use super::event::Rank;
+use super::fault::{Blemish, Fault, Warnings};
+use super::happens_before::HappensBefore;
 use super::lane::{Lane, Stamps};
+use super::names::{Names, VariableId, Variables};
+use super::order::Order;
 use super::ordering::{self, Rules};
 use super::ranks::{Column, Ranking};
-use super::{
-    Batch, Blemish, Entry, FailedAssertion, Fault, HappensBefore, Names, Order, Origin, Rank, TimeUnit,
-    Trace, VariableId, Variables, Warnings, Write,
-};
+use super::time::TimeUnit;
+use super::{Entry, FailedAssertion, Origin, Provenance, Trace, Write};
 use crate::limits;
 use crate::words::natural_order;
 
@@ -145,7 +149,7 @@ impl Builder {
         };
         let mut trace = Trace {
             label: String::new(),
-            provenance: super::Provenance::default(),
+            provenance: Provenance::default(),
             files: Vec::new(),
             processes: lanes.into_iter().map(|lane| lane.process).collect(),
             variables: self.variables,

@@ -5,7 +5,9 @@ use std::str::FromStr;
 
 use arcstr::ArcStr;
 
-use super::{Nested, Trace, Types, Value, Write};
+use super::nested::Nested;
+use super::value::{Types, Value};
+use super::{Trace, Write};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Catalog(BTreeMap<ArcStr, BTreeMap<ArcStr, Types>>);

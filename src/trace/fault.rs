@@ -3,6 +3,8 @@
 use std::fmt::Display;
 
 use super::Origin;
+use crate::limits;
+use crate::words::{clip, grouped};
 
 /// Something that a log can be read in spite of, with a warning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,7 +59,7 @@ impl Fault {
     }
 
     pub fn at(mut self, origin: Origin, paraphrase: &str, label: impl Display) -> Self {
-        let paraphrase = crate::words::clip(paraphrase, 200).into_owned();
+        let paraphrase = clip(paraphrase, 200).into_owned();
         self.marks.push(Mark { origin, label: label.to_string(), paraphrase });
         self
     }
@@ -96,10 +98,7 @@ impl Warnings {
 /// Faults that more than one part of the program finds.
 impl Fault {
     pub fn too_many_processes() -> Self {
-        Self::new(format!(
-            "the log names more than {} processes",
-            crate::words::grouped(crate::limits::PROCESSES)
-        ))
+        Self::new(format!("the log names more than {} processes", grouped(limits::PROCESSES)))
     }
 
     pub fn no_clock(origin: Origin, paraphrase: &str) -> Self {

@@ -8,6 +8,7 @@ use super::extent::Stretch;
 use super::graph::{Follow, Graph};
 use super::order::Order;
 use super::projection::Projection;
+use super::validate;
 use crate::budget::{Allowance, Budget, Halt, Resource};
 use crate::limits;
 
@@ -42,7 +43,7 @@ impl HappensBefore {
 
     /// Of clocks that are known to be sound.
     pub fn of_clocks(order: Order) -> Self {
-        Self::new(super::validate::check(&order).unwrap_or_default(), Some(order))
+        Self::new(validate::check(&order).unwrap_or_default(), Some(order))
     }
 
     /// What it would take to make the clocks of these processes.

@@ -7,9 +7,14 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 use serde_json::Value as Json;
 
+use super::event::{EventId, ProcessId};
+use super::fault::{Blemish, Fault, Warnings};
 use super::graph::{EdgeKind, Incoming};
+use super::names::VariableId;
+use super::order::Order;
 use super::traffic::{Message, Receipt, Traffic};
-use super::{Blemish, EventId, Fault, Order, Process, ProcessId, Trace, Value, VariableId, Warnings};
+use super::value::Value;
+use super::{Process, Trace};
 
 /// Ids are equal if they are spelt alike. Most are numbers, which are faster left as such.
 #[derive(PartialEq, Eq, Hash)]

@@ -32,25 +32,24 @@ use std::ops::Range;
 
 use arcstr::ArcStr;
 
-pub use batch::Batch;
-pub use builder::Builder;
-pub use catalog::{Catalog, Initial};
-pub use event::{Cut, EventId, Precedence, ProcessId, Rank, first_failing, within};
-pub use extent::{Extent, Stretch};
-pub use fault::{Blemish, Fault, Warning, Warnings};
-pub use graph::{Closure, Edge, EdgeKind, Follow, Graph, Walker};
-pub use happens_before::HappensBefore;
-pub use names::{Names, Sources, VariableId, Variables};
-pub use nested::Nested;
-pub use order::{Order, Senders};
-pub use ordering::Rules;
-pub use projection::Projection;
-pub use rules::{Cited, Mismatch, check_cause};
-pub use subgraph::Subgraph;
-pub use time::{Nanoseconds, TimeUnit, Times};
-pub use traffic::Traffic;
-pub use value::{Types, Value};
-
+pub use self::batch::Batch;
+pub use self::builder::Builder;
+pub use self::catalog::{Catalog, Initial};
+pub use self::event::{Cut, EventId, Precedence, ProcessId, Rank, first_failing, within};
+pub use self::extent::{Extent, Stretch};
+pub use self::fault::{Blemish, Fault, Warning, Warnings};
+pub use self::graph::{Closure, Edge, EdgeKind, Follow, Graph, Walker};
+pub use self::happens_before::HappensBefore;
+pub use self::names::{Names, Sources, VariableId, Variables};
+pub use self::nested::Nested;
+pub use self::order::{Order, Senders};
+pub use self::ordering::Rules;
+pub use self::projection::Projection;
+pub use self::rules::{Cited, Mismatch, check_cause};
+pub use self::subgraph::Subgraph;
+pub use self::time::{Nanoseconds, TimeUnit, Times};
+use self::traffic::Traffic;
+pub use self::value::{Types, Value};
 use crate::problem::Problem;
 use crate::words::{listed, nearest};
 

@@ -3,7 +3,8 @@
 use arcstr::ArcStr;
 use foldhash::HashMap;
 
-use super::{Value, Write};
+use super::Write;
+use super::value::Value;
 
 #[derive(Clone, Debug, Default)]
 pub struct Names {

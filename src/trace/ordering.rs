@@ -1,13 +1,17 @@
 //! Derives the order of an execution from its clocks, its message ids and its times.
 
+use super::event::{Cut, Rank};
+use super::extent::Extent;
+use super::fault::{Blemish, Fault, Warnings};
 use super::graph::Graph;
+use super::happens_before::HappensBefore;
 use super::message_ids::{Matched, explain_missing_order};
+use super::order::Order;
+use super::rules::Mismatch;
+use super::time::{Nanoseconds, TimeUnit};
 use super::traffic::Traffic;
 use super::validate::{self, Flaw};
-use super::{
-    Blemish, Cut, Extent, Fault, HappensBefore, Mismatch, Nanoseconds, Order, Rank, TimeUnit, Trace,
-    Warnings, closure, skew,
-};
+use super::{Trace, closure, skew};
 use crate::words::counted;
 
 /// How the order is to be derived from the records.

@@ -1,7 +1,10 @@
 //! Turns logged counters, which may skip, into ranks among the logged events.
 
+use super::event::Rank;
+use super::fault::{Blemish, Fault, Warnings};
 use super::lane::{Lane, Stamps};
-use super::{Blemish, Entry, Fault, Names, Process, Rank, Warnings};
+use super::names::Names;
+use super::{Entry, Process};
 
 /// What every lane needs to know of one process to read its entries in clocks.
 pub struct Column {

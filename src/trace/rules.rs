@@ -2,7 +2,8 @@
 
 use std::fmt::Display;
 
-use super::{Fault, Origin, Write};
+use super::fault::Fault;
+use super::{Origin, Write};
 use crate::words::nearest;
 
 const REPAIR_HELP: &str = "--repair fills in what such clocks must have known";

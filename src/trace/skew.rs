@@ -1,7 +1,10 @@
 //! The order that wall clocks add when they agree to within a known skew.
 
+use super::Trace;
+use super::event::{EventId, Rank};
+use super::fault::{Blemish, Fault, Warnings};
 use super::graph::{EdgeKind, Graph, Incoming};
-use super::{Blemish, EventId, Fault, Nanoseconds, Rank, Times, Trace, Warnings};
+use super::time::{Nanoseconds, Times};
 
 /// Orders `e` before `f` wherever `time(e) + skew < time(f)`.
 pub fn impose(

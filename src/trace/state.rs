@@ -2,7 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::{EventId, Trace, Value, VariableId, Variables, Write};
+use super::event::EventId;
+use super::names::{VariableId, Variables};
+use super::value::Value;
+use super::{Trace, Write};
 
 /// The last value of each variable that has been written.
 pub struct State<'a> {

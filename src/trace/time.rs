@@ -3,7 +3,11 @@
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
-use super::{EventId, Fault, ProcessId, Rank, Trace, Value, VariableId};
+use super::Trace;
+use super::event::{EventId, ProcessId, Rank};
+use super::fault::Fault;
+use super::names::VariableId;
+use super::value::Value;
 
 /// A duration, or an instant since the epoch.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]

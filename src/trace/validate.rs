@@ -2,8 +2,13 @@
 
 use rayon::prelude::*;
 
+use super::Trace;
+use super::event::{EventId, ProcessId};
+use super::extent::Extent;
+use super::fault::Fault;
 use super::graph::{EdgeKind, Graph, Incoming};
-use super::{EventId, Extent, Fault, Mismatch, Order, ProcessId, Senders, Trace, check_cause};
+use super::order::{Order, Senders};
+use super::rules::{Mismatch, check_cause};
 
 /// An event whose clock does not fit that of a direct cause.
 #[derive(Clone, Copy, Debug)]

@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use super::{Arrival, Gate, Modality, Moment, Queues, Spell};
+use super::gate::{Arrival, Gate};
+use super::queues::{Modality, Moment, Queues, Spell};
 use crate::budget::Halt;
 use crate::predicate::{Expr, Machine, Operator, Running, Step, TermId};
 use crate::trace::{Initial, Write};

@@ -9,7 +9,7 @@ mod gate;
 mod queues;
 mod scope;
 
-pub use conjunctions::{Conjunctions, Occurrence};
-pub use gate::{Arrival, Gate};
-pub use queues::{Modality, Moment, Queues, Spell};
-pub use scope::Scope;
+pub use self::conjunctions::{Conjunctions, Occurrence};
+pub use self::gate::{Arrival, Gate};
+pub use self::queues::{Modality, Moment, Queues, Spell};
+pub use self::scope::Scope;

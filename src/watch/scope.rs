@@ -2,12 +2,12 @@
 
 use arcstr::ArcStr;
 
-use super::{Arrival, Gate};
+use super::gate::{Arrival, Gate};
 use crate::budget::Allowance;
 use crate::predicate::{Binding, Facts, History, KeyTable, Kind, Node, Predicate, Remarks, Sightings, Who};
 use crate::problem::Problem;
-use crate::trace::{Catalog, Initial, Types, Value};
-use crate::words::listed;
+use crate::trace::{Catalog, Initial, Types, Value, Write};
+use crate::words::{listed, natural_order};
 
 pub struct Scope<'a> {
     predicate: &'a Predicate,
@@ -52,7 +52,7 @@ impl<'a> Scope<'a> {
                 .flat_map(|binding| &binding.reads)
                 .for_each(|variable| assumed.add(name, variable, Types::ANY));
         }
-        names.sort_by(|a, b| crate::words::natural_order(a, b));
+        names.sort_by(|a, b| natural_order(a, b));
         names.dedup();
         let needs_end =
             predicate.root.find(&|kind| matches!(kind, Kind::History(_, History::Ended, _))).is_some();
@@ -95,9 +95,7 @@ impl<'a> Scope<'a> {
                 .rfind(|write| gate.variables.name(write.variable) == sighting.variable)
             {
                 _ if sighting.variable == "event" => _ = sighting.observe(&arrival.text, &no_keys, &budget),
-                Some(crate::trace::Write { value: Value::Text(text), .. }) => {
-                    _ = sighting.observe(text, &no_keys, &budget)
-                }
+                Some(Write { value: Value::Text(text), .. }) => _ = sighting.observe(text, &no_keys, &budget),
                 _ => {}
             }
         }

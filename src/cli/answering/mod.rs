@@ -8,9 +8,9 @@ use serde_json::json;
 
 use self::printer::Printer;
 pub use self::replay::Replay;
-use crate::cli::console::Console;
-use crate::cli::flags::{BudgetFlags, KeyFlags, Logs, PictureFlags};
-use crate::cli::outputs::Content;
+use super::console::Console;
+use super::flags::{BudgetFlags, KeyFlags, Logs, PictureFlags};
+use super::outputs::Content;
 use crate::detect::Method;
 use crate::input::{Run, Unreadable};
 use crate::interval::TimeModel;

@@ -2,7 +2,8 @@
 
 use rayon::prelude::*;
 
-use super::{Asking, Replay, Wishes, report_unreadable};
+use super::replay::Replay;
+use super::{Asking, Wishes, report_unreadable};
 use crate::cli::console::Console;
 use crate::input::Run;
 use crate::query::{Answer, Answers, Inquiry, Outcome, Question, Settings, Status};

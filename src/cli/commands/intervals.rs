@@ -2,6 +2,7 @@ use serde_json::{Value as Json, json};
 
 use crate::cli::console::Console;
 use crate::cli::flags::{KeyFlags, Logs};
+use crate::predicate::Binder;
 use crate::query::{Semantics, Settings, Status};
 use crate::render::page::{Page, STRONG, paint};
 use crate::render::{intervals, json};
@@ -29,7 +30,7 @@ impl Intervals {
     pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
         let selector = self.keys.selector("predicate", &self.local)?;
         let semantics = Semantics { closed: self.closed, ..Semantics::default() };
-        let bind = |binder: &mut crate::predicate::Binder, trace: &_| selector.bind(binder, trace);
+        let bind = |binder: &mut Binder, trace: &_| selector.bind(binder, trace);
         self.keys.each_case(
             &self.logs,
             &Settings::unlimited(),

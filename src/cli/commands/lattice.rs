@@ -16,7 +16,7 @@ use crate::render::hasse::{self, Hasse};
 use crate::render::json;
 use crate::render::page::plain;
 use crate::stopped::Stopped;
-use crate::trace::{Cut, Trace, Value};
+use crate::trace::{Cut, ProcessId, Trace, Value};
 use crate::words::grouped;
 
 /// Count the consistent cuts exactly, or list them
@@ -100,7 +100,7 @@ impl Lattice {
                 if console.json {
                     console.line(json::merged(heading.json.clone(), json!({"cut": json::cut(trace, cut)})));
                 } else {
-                    let state = |process: crate::trace::ProcessId| {
+                    let state = |process: ProcessId| {
                         format!("{}:{}", names[process], trace.entry(process.at(cut[process])).counter)
                     };
                     console.text_line(&trace.order.processes().map(state).collect::<Vec<_>>().join(" "));

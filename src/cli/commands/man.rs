@@ -6,6 +6,7 @@ use clap::CommandFactory;
 use crate::cli::Arguments;
 use crate::cli::console::Console;
 use crate::query::Status;
+use crate::render::relations;
 use crate::render::roff::{self, Topic};
 
 /// Write the man pages into a folder
@@ -25,7 +26,7 @@ impl Man {
             let page = clap_mangen::Man::new(command.clone()).source("cutline");
             console.write_to(Some(&self.folder.join(page.get_filename())), |out| page.render(out))?;
         }
-        let relations = crate::render::relations::markdown();
+        let relations = relations::markdown();
         let topics = [
             Topic { name: "cutline-relations", section: 7, markdown: &relations },
             Topic {

@@ -5,8 +5,7 @@ use serde_json::json;
 use crate::cli::answering::{Asking, Wishes};
 use crate::cli::console::Console;
 use crate::cli::flags::{IntervalFlags, PictureFlags};
-
-use crate::predicate::{Binder, Text};
+use crate::predicate::{self, Binder, Text};
 use crate::problem::Problem;
 use crate::query::{self, Matching, Question, Selector, Status};
 use crate::render::page::{NAME, paint, plain};
@@ -41,7 +40,7 @@ impl Match {
         let named =
             |argument: &String| match argument
                 .split_once('=')
-                .filter(|(name, _)| crate::predicate::is_identifier(name.trim()))
+                .filter(|(name, _)| predicate::is_identifier(name.trim()))
             {
                 Some((name, local)) => Ok((name.trim().to_owned(), self.asking.keys.selector("-i", local)?)),
                 None => Err(Problem::new(format!("expected -i NAME=LOCAL, and got `{argument}`"))

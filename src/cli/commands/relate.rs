@@ -14,7 +14,7 @@ use crate::problem::Problem;
 use crate::query::{Selector, Semantics, Status};
 use crate::render::focus::Focus;
 use crate::render::page::{FAINT, Page, paint};
-use crate::render::{diagram, intervals, json};
+use crate::render::{diagram, html, intervals, json};
 use crate::words::{counted, grouped};
 
 /// Classify pairs of intervals into Kshemkalyani's 40 relations
@@ -95,66 +95,65 @@ impl Relate {
             self.csv.as_ref().map(|_| tempfile::tempfile().map(csv::Writer::from_writer)).transpose()?;
         csv.iter_mut().try_for_each(|csv| csv.write_record(intervals::CSV_HEADER))?;
         let mut report = self.pictures.report();
-        let status = self.keys.each_case(
-            &self.logs,
-            &settings,
-            &predicates,
-            console,
-            bind,
-            |console, case, selections, heading| {
-                let (trace, budget) = (case.trace, &case.budget);
-                let families = case.families(selections, semantics)?;
-                let pairing = Pairing {
-                    trace,
-                    clocks: case.clocks()?,
-                    x: &families[0],
-                    y: families.get(1),
-                    time: semantics.time,
-                };
-                let histogram = match console.busy("Classifying", || pairing.histogram(budget)) {
-                    Ok(histogram) => histogram,
-                    Err(halt) => {
-                        let unanswered =
-                            json::merged(heading.json.clone(), json!({"verdict": null, "counts": null}));
-                        return Ok(console.unfinished(halt, Some(unanswered))?);
-                    }
-                };
-                let listing = Listing { pairing, histogram, wanted, semantics, budget };
-                if listing.histogram.total(|_| true) == 0 && case.keys.is_empty() {
-                    let sizes = families
-                        .iter()
-                        .map(|family| counted(family.count(), "interval"))
-                        .collect::<Vec<_>>()
-                        .join(" and ");
-                    console.warn([Problem::new(format!(
-                        "{} has {sizes}, and no pair on two different processes",
-                        trace.label
-                    ))]);
-                }
-                let mut listed = csv
-                    .as_mut()
-                    .map_or(Ok(None), |csv| listing.write_csv(csv, [&trace.label, &heading.keys]));
-                if let Ok(Some(error)) = &listed {
-                    return Err(Problem::new(format!("cannot write the CSV: {error}")).into());
-                }
-                if !console.writes_data {
-                    let shown = if console.json {
-                        listing.write_json(&heading.json, console)
-                    } else {
-                        self.write_text(&listing, console)
+        let status =
+            self.keys.each_case(
+                &self.logs,
+                &settings,
+                &predicates,
+                console,
+                bind,
+                |console, case, selections, heading| {
+                    let (trace, budget) = (case.trace, &case.budget);
+                    let families = case.families(selections, semantics)?;
+                    let pairing = Pairing {
+                        trace,
+                        clocks: case.clocks()?,
+                        x: &families[0],
+                        y: families.get(1),
+                        time: semantics.time,
                     };
-                    listed = listed.and(shown.map(|()| None));
-                }
-                if let Some(report) = &mut report {
-                    listing
-                        .first(crate::render::html::MOST_VIEWS)
-                        .unwrap_or_default()
-                        .into_iter()
-                        .for_each(|pair| report.add_pair(heading.trace, &heading.keys, pair, semantics.time));
-                }
-                Ok(listed.map_or_else(|halt| console.unfinished(halt, None), |_| Ok(Status::Holds))?)
-            },
-        )?;
+                    let histogram = match console.busy("Classifying", || pairing.histogram(budget)) {
+                        Ok(histogram) => histogram,
+                        Err(halt) => {
+                            let unanswered =
+                                json::merged(heading.json.clone(), json!({"verdict": null, "counts": null}));
+                            return Ok(console.unfinished(halt, Some(unanswered))?);
+                        }
+                    };
+                    let listing = Listing { pairing, histogram, wanted, semantics, budget };
+                    if listing.histogram.total(|_| true) == 0 && case.keys.is_empty() {
+                        let sizes = families
+                            .iter()
+                            .map(|family| counted(family.count(), "interval"))
+                            .collect::<Vec<_>>()
+                            .join(" and ");
+                        console.warn([Problem::new(format!(
+                            "{} has {sizes}, and no pair on two different processes",
+                            trace.label
+                        ))]);
+                    }
+                    let mut listed = csv
+                        .as_mut()
+                        .map_or(Ok(None), |csv| listing.write_csv(csv, [&trace.label, &heading.keys]));
+                    if let Ok(Some(error)) = &listed {
+                        return Err(Problem::new(format!("cannot write the CSV: {error}")).into());
+                    }
+                    if !console.writes_data {
+                        let shown = if console.json {
+                            listing.write_json(&heading.json, console)
+                        } else {
+                            self.write_text(&listing, console)
+                        };
+                        listed = listed.and(shown.map(|()| None));
+                    }
+                    if let Some(report) = &mut report {
+                        listing.first(html::MOST_VIEWS).unwrap_or_default().into_iter().for_each(|pair| {
+                            report.add_pair(heading.trace, &heading.keys, pair, semantics.time)
+                        });
+                    }
+                    Ok(listed.map_or_else(|halt| console.unfinished(halt, None), |_| Ok(Status::Holds))?)
+                },
+            )?;
         if let Some(csv) = csv.filter(|_| status == Status::Holds) {
             let mut spooled = csv.into_inner().map_err(|error| error.into_error())?;
             std::io::Seek::rewind(&mut spooled)?;

@@ -5,10 +5,10 @@ use clap::builder::RangedU64ValueParser;
 use serde_json::json;
 
 use crate::cli::console::Console;
+use crate::limits;
 use crate::query::Status;
 use crate::render::{json, simulated};
-use crate::simulate::office::{self, Office};
-use crate::simulate::{self, Logged, Scale};
+use crate::simulate::{self, Logged, Office, Scale, office};
 use crate::trace::Nanoseconds;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -34,7 +34,7 @@ enum Kind {
 pub struct Simulate {
     kind: Kind,
     /// How many processes [default: 4, and 2 in the office]
-    #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(2..=crate::limits::PROCESSES as u64))]
+    #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(2..=limits::PROCESSES as u64))]
     processes: Option<usize>,
     /// How many events, except in the office
     #[arg(long, value_name = "N", default_value_t = 1000)]

@@ -1,6 +1,7 @@
 use crate::cli::console::Console;
 use crate::cli::flags::Logs;
 use crate::diagnose::slow::critical_path;
+use crate::input;
 use crate::problem::Problem;
 use crate::query::Status;
 use crate::render::slow as show;
@@ -36,7 +37,7 @@ impl Slow {
                 );
                 return Err(Problem::new(message).help("`cutline order` shows how they stand"));
             }
-            let times = Times::read(trace).map_err(|fault| crate::input::explain_in(fault, trace))?;
+            let times = Times::read(trace).map_err(|fault| input::explain_in(fault, trace))?;
             if let Some(event) = [start, end].into_iter().find(|&event| times.of(event).is_none()) {
                 return Err(Problem::new(format!("{} has no time", trace.event_name(event))));
             }

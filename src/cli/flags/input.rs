@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
+use crate::cli::answering;
 use crate::cli::console::Console;
 use crate::cli::outputs::{Content, Inputs};
 use crate::input::{Format, Mapping, Options, Run, Unreadable};
@@ -163,6 +164,6 @@ pub(super) fn settle(
             console.error(&problem);
             Status::Error
         }),
-        Err(unreadable) => crate::cli::answering::report_unreadable(console, unreadable),
+        Err(unreadable) => answering::report_unreadable(console, unreadable),
     }
 }

@@ -6,8 +6,8 @@ mod intervals;
 mod keys;
 mod pictures;
 
-pub use budget::BudgetFlags;
-pub use input::{InputFlags, Logs, load, load_leniently};
-pub use intervals::{IntervalFlags, RelationFlags};
-pub use keys::KeyFlags;
-pub use pictures::PictureFlags;
+pub use self::budget::BudgetFlags;
+pub use self::input::{InputFlags, Logs, load, load_leniently};
+pub use self::intervals::{IntervalFlags, RelationFlags};
+pub use self::keys::KeyFlags;
+pub use self::pictures::PictureFlags;

@@ -14,7 +14,8 @@ mod walk;
 
 use self::sweep::Sweep;
 use self::terrain::Terrain;
-use super::{Detector, Inevitability, Method, Proof, Schedule};
+use super::definitely::{Inevitability, Proof};
+use super::{Detector, Method, Schedule};
 use crate::budget::Halt;
 use crate::lattice::Reduction;
 use crate::trace::ProcessId;

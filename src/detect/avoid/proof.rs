@@ -15,9 +15,9 @@ use super::sweep::Sweep;
 use super::terrain::Terrain;
 use super::walk::Trouble;
 use crate::budget::Halt;
-use crate::detect::Proof;
+use crate::detect::definitely::Proof;
 use crate::lattice::{Region, Search, each_cut};
-use crate::trace::{Cut, EventId, Rank};
+use crate::trace::{Cut, EventId, ProcessId, Rank};
 
 /// `troubles` has the worst first. The dearer arguments are tried on the first `examined` only.
 pub fn attempt(
@@ -71,7 +71,7 @@ impl Prover<'_, '_> {
 
     /// The states of `region`, and `margin` more on each side, that every observation enters and leaves.
     fn states(&self, region: &Region, margin: Rank) -> Vec<EventId> {
-        let of_lane = |lane: crate::trace::ProcessId| {
+        let of_lane = |lane: ProcessId| {
             let end = (region.high[lane] + margin + 1).min(self.terrain.certain[lane]);
             (region.low[lane].saturating_sub(margin)..end).map(move |rank| EventId { process: lane, rank })
         };

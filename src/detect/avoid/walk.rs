@@ -4,7 +4,7 @@ use super::Outcome;
 use super::sweep::Sweep;
 use super::terrain::Terrain;
 use crate::budget::Halt;
-use crate::detect::Proof;
+use crate::detect::definitely::Proof;
 use crate::lattice::Region;
 use crate::trace::{Cut, EventId, ProcessId};
 

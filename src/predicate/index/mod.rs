@@ -22,6 +22,7 @@ use super::keys::{Key, KeyId, KeyTable, MAX_KEY_NAMES, Symbol};
 use super::machine::Machine;
 use super::pattern::Pattern;
 use super::syntax::History;
+use super::template::Choices;
 use crate::budget::{Allowance, Budget, Halt};
 use crate::trace::{ProcessId, Rank, Trace, Value};
 
@@ -226,7 +227,7 @@ impl Check {
             (Self::Matches(pattern), Value::Text(text))
                 if let Some(template) = pattern.template().filter(|_| pattern.may_match(text)) =>
             {
-                let visit = |choices: super::template::Choices, _| {
+                let visit = |choices: Choices, _| {
                     let symbols = choices.map(|choice| table.symbol_of_spelling(choice?));
                     named.extend((named.last() != Some(&symbols)).then_some(symbols));
                     ControlFlow::<()>::Continue(())

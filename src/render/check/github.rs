@@ -1,6 +1,7 @@
 //! A spec's failures as GitHub annotations.
 
 use super::Results;
+use crate::problem::Problem;
 use crate::render::page::{plain, unstyled};
 
 /// GitHub shows only this many errors for a step.
@@ -10,7 +11,7 @@ impl Results<'_> {
     /// Workflow commands that put each failure on its line of the log, or else of the spec.
     pub fn github(&self) -> Vec<String> {
         let spec = self.spec.path.to_string_lossy();
-        let of_problem = |title: &str, problem: &crate::problem::Problem| match problem.excerpts().first() {
+        let of_problem = |title: &str, problem: &Problem| match problem.excerpts().first() {
             Some(excerpt) => annotation("error", &excerpt.source, excerpt.line, title, &problem.to_string()),
             None => annotation("error", &spec, 1, title, &problem.to_string()),
         };

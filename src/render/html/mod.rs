@@ -6,11 +6,12 @@ use std::io::{self, Write};
 
 use serde_json::{Value as Json, json};
 
+use super::check::Failure;
 use super::focus::Focus;
 use super::page::{Page, plain, unstyled};
 use super::{intervals, verdict};
 use crate::input::Run;
-use crate::interval::{Pair, TimeModel};
+use crate::interval::{Interval, Pair, TimeModel};
 use crate::predicate::{Key, NEVER};
 use crate::problem::Problem;
 use crate::query::{Answer, Question, Status};
@@ -118,7 +119,7 @@ impl<'a> Report<'a> {
                             checked.check.name,
                             Key::describe(&checked.key_names, &finding.answer.keys)
                         );
-                        let mut page = super::check::Failure { checked, question, trace, finding }.page();
+                        let mut page = Failure { checked, question, trace, finding }.page();
                         verdicts
                             .doubts
                             .iter()
@@ -219,7 +220,7 @@ impl View<'_> {
         let position = |wanted| intervals.iter().position(|&interval| interval == wanted);
         let relation =
             |pair: &Pair| json!({"x": position(pair.x), "y": position(pair.y), "name": pair.relation});
-        let interval = |interval: &crate::interval::Interval| json!({"process": interval.process.0, "start": interval.run.start, "end": (interval.run.end != NEVER).then_some(interval.run.end)});
+        let interval = |interval: &Interval| json!({"process": interval.process.0, "start": interval.run.start, "end": (interval.run.end != NEVER).then_some(interval.run.end)});
         json!({
             "execution": execution,
             "title": self.title,
