@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::budget::Progress;
+use crate::execution::Trace;
 use crate::input::{self, Options, Run, Source};
+use crate::order::Cut;
 use crate::predicate::{self, Grammar, Sense, Text, Vocabulary};
 use crate::problem::Problem;
 use crate::query::{Answer, Evidence, Inquiry, Outcome, Question, Settings};
 use crate::render::{diagnostic, page};
-use crate::trace::{Cut, Trace};
 
 /// What is wrong with a log or a predicate. It displays with the offending lines.
 #[derive(Clone, Debug)]

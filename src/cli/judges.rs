@@ -5,9 +5,10 @@ use std::process::{Command, Stdio};
 
 use super::console::Console;
 use crate::diagnose::why::{Judge, Judgement, Reply};
+use crate::execution::Trace;
+use crate::order::EventId;
 use crate::problem::Problem;
 use crate::render::page::{FAINT, Page, STRONG, paint, plain, short_value};
-use crate::trace::{EventId, Trace};
 use crate::words::{clip, counted};
 
 pub struct Person<'a> {

@@ -1,6 +1,6 @@
 //! What a minimum cut needs of an order. Clocks have it, and so does the bare graph.
 
-use crate::trace::{EventId, Extent, Graph, Order, Senders};
+use crate::order::{EventId, Extent, Graph, Order, Senders};
 
 pub trait Causes {
     fn lanes(&self) -> &Extent;

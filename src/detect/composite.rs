@@ -16,8 +16,8 @@ use super::definitely::{Ending, Inevitability};
 use crate::budget::{Budget, Halt};
 use crate::interval::Interval;
 use crate::lattice::{Boxes, Reduction, Region, each_cut};
+use crate::order::{Cut, EventId, Order, ProcessId};
 use crate::predicate::{Formula, NEVER, Run};
-use crate::trace::{Cut, EventId, Order, ProcessId};
 
 /// Filled in order, for as long as the budget lasts.
 #[derive(Clone, Debug, Default)]

@@ -6,8 +6,9 @@ use foldhash::HashMap;
 
 use crate::interval::Interval;
 use crate::lattice::Region;
+use crate::order::Order;
 use crate::predicate::{Column, Formula, NEVER, Operator, Run, Term};
-use crate::trace::{Order, Value};
+use crate::value::Value;
 
 /// True where `formula` is and every process is within its interval. Its terms do not change outside them, so the
 /// rest of the log is reduced away.

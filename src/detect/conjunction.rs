@@ -8,8 +8,8 @@ use foldhash::HashMap;
 
 use crate::budget::{Budget, Halt};
 use crate::interval::Interval;
+use crate::order::{Cut, EventId, Order, ProcessId, Rank};
 use crate::predicate::{NEVER, Run, Term};
-use crate::trace::{Cut, EventId, Order, ProcessId, Rank};
 
 /// The least cut where every term is true.
 pub fn possibly(order: &Order, terms: &[&Term], budget: &Budget) -> Result<Option<Cut>, Halt> {

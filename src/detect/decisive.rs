@@ -3,8 +3,8 @@
 use super::{Detector, Schedule};
 use crate::budget::Budget;
 use crate::lattice::Search;
+use crate::order::{Cut, EventId, Order, ProcessId, Rank};
 use crate::predicate::{Formula, Operator, changes};
-use crate::trace::{Cut, EventId, Order, ProcessId, Rank};
 
 /// Evidence must not cost more than the verdict, so only this many nodes are evaluated for it.
 const MOST_WORK: usize = 400_000;

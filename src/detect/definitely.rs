@@ -11,8 +11,9 @@ use super::{Detector, Method, Schedule, avoid};
 use crate::budget::Halt;
 use crate::interval::Interval;
 use crate::lattice::Search;
+use crate::order::{EventId, ProcessId, Projection};
 use crate::predicate::{Column, Formula, Operator, Term};
-use crate::trace::{EventId, ProcessId, Projection, Value};
+use crate::value::Value;
 
 /// Where an observation may end.
 #[derive(Clone, Copy, Debug)]

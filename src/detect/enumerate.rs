@@ -9,8 +9,8 @@ use super::definitely::{Inevitability, Proof};
 use super::{Detector, Method, Schedule};
 use crate::budget::Halt;
 use crate::lattice::{Region, each_cut};
+use crate::order::{Cut, ProcessId};
 use crate::predicate::Formula;
-use crate::trace::{Cut, ProcessId};
 
 impl Detector<'_> {
     pub(super) fn possibly_by_enumeration(&mut self, formula: &Formula) -> Result<Option<Cut>, Halt> {

@@ -3,7 +3,7 @@
 
 use crate::budget::{Budget, Halt};
 use crate::predicate::{Formula, Operator, Sign};
-use crate::trace::Value;
+use crate::value::Value;
 
 const MOST_ALTERNATIVES: usize = 100_000;
 

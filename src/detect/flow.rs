@@ -11,7 +11,7 @@ use super::causes::Causes;
 use super::linear::Linear;
 use crate::budget::{Budget, Halt};
 use crate::lattice::Region;
-use crate::trace::{Cut, EventId, Senders};
+use crate::order::{Cut, EventId, Senders};
 
 const NONE: u32 = u32::MAX;
 const RETIRED: u32 = u32::MAX;
@@ -167,7 +167,7 @@ mod tests {
 
     use super::*;
     use crate::budget::Allowance;
-    use crate::trace::{Order, ProcessId};
+    use crate::order::{Order, ProcessId};
 
     fn random_order(rng: &mut fastrand::Rng, width: usize, events: usize) -> Order {
         let mut clocks = vec![vec![0; width]; width];
@@ -213,7 +213,7 @@ mod tests {
             let sum = Linear { weights: order.processes().map(weights).collect(), constant: 0 };
             let cut = heaviest_cut(&order, &Region::whole(&order), &sum, &allowance.budget()).unwrap();
             assert!(
-                order.processes().all(|process: ProcessId| crate::trace::within(
+                order.processes().all(|process: ProcessId| crate::order::within(
                     order.clock(process.at(cut[process])),
                     &cut
                 ))

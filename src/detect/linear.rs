@@ -1,8 +1,9 @@
 //! Recognises sums of local integer terms, and comparisons of them with a bound.
 
 use crate::lattice::{Cell, Tabulation};
+use crate::order::{Extent, ProcessId, Rank};
 use crate::predicate::{Comparison, Expr, Operator, Sign};
-use crate::trace::{Extent, ProcessId, Rank, Value};
+use crate::value::Value;
 
 /// A weight below that of any cut where all is set. A million of them still add up within 128 bits.
 pub const UNSET: i128 = -(1 << 80);

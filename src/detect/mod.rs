@@ -27,8 +27,8 @@ pub use self::range::Extreme;
 pub use self::shared::SharedTerms;
 use crate::budget::{Budget, Halt};
 use crate::lattice::Reduction;
+use crate::order::{Cut, EventId, Order};
 use crate::predicate::Formula;
-use crate::trace::{Cut, EventId, Order};
 
 /// Later methods are heavier. An answer is credited to the heaviest one that it needed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum, serde::Serialize)]

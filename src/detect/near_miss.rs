@@ -7,8 +7,8 @@ use std::cell::Cell;
 use super::decisive::{Lane, Turns};
 use crate::budget::{Budget, Halt};
 use crate::lattice::Region;
+use crate::order::{Cut, EventId, Order, ProcessId};
 use crate::predicate::{Formula, Operator};
-use crate::trace::{Cut, EventId, Order, ProcessId};
 
 /// The nodes that each stage may evaluate.
 const MOST_WORK: usize = 150_000;

@@ -7,8 +7,8 @@ use super::sums::{self, Satisfaction};
 use super::{Method, Work};
 use crate::budget::{Budget, Halt};
 use crate::lattice::{Search, Tabulation};
+use crate::order::{Closure, Cut, Follow, Graph, ProcessId};
 use crate::predicate::{Formula, Operator, Term};
-use crate::trace::{Closure, Cut, Follow, Graph, ProcessId};
 
 pub struct GraphDetector<'a> {
     pub graph: &'a Graph,

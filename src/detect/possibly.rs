@@ -5,8 +5,8 @@ use super::sums::{self, Satisfaction};
 use super::{Detector, Method, conjunction, extremes};
 use crate::budget::{Budget, Halt};
 use crate::lattice::{Boxes, Reduction, Region, Search};
+use crate::order::Cut;
 use crate::predicate::{Comparison, Formula, Operator};
-use crate::trace::Cut;
 
 /// `(a || b) && (c || d)` is multiplied out if that gives no more conjunctions than this.
 const MOST_DISTRIBUTED: u64 = 64;

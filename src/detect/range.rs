@@ -6,8 +6,9 @@ use super::linear::Linear;
 use super::{Detector, Method, extremes, sums};
 use crate::budget::Halt;
 use crate::lattice::{Boxes, Reduction, Region, each_cut};
+use crate::order::Cut;
 use crate::predicate::{Formula, Operator};
-use crate::trace::{Cut, Value};
+use crate::value::Value;
 
 /// Boxes tried on a plain sum before a minimum cut takes over.
 const BOXES_BEFORE_FLOW: u64 = 5_000;

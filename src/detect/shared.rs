@@ -11,8 +11,8 @@ use foldhash::{HashMap, HashSet};
 use super::{Detector, Method, Schedule};
 use crate::budget::{Budget, Halt};
 use crate::lattice::{Boxes, Reduction, Region, Search, Summary};
+use crate::order::{Cut, Order};
 use crate::predicate::{Column, Expr, Formula, NEVER, Operator, Term};
-use crate::trace::{Cut, Order};
 
 /// With fewer changes than this in the shared terms, reducing them for each key is as cheap.
 const LEAST_CHANGES: u64 = 256;

@@ -5,7 +5,7 @@ use super::linear::{Constraint, Linear, is_set};
 use super::{Method, Work, flow};
 use crate::budget::{Budget, Halt};
 use crate::lattice::Region;
-use crate::trace::Cut;
+use crate::order::Cut;
 
 pub enum Satisfaction {
     Found(Cut),

@@ -5,7 +5,9 @@ use std::time::{Duration, Instant};
 
 use similar::{Algorithm, DiffTag};
 
-use crate::trace::{EventId, ProcessId, Rank, Trace, Value, VariableId};
+use crate::execution::{Trace, VariableId};
+use crate::order::{EventId, ProcessId, Rank};
+use crate::value::Value;
 use crate::words::{natural_order, without_numbers};
 
 /// After this long the alignment settles for being right without being shortest.

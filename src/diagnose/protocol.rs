@@ -12,7 +12,7 @@ use crate::limits;
 use crate::predicate::{Grammar, Predicate, Text, Vocabulary};
 use crate::problem::Problem;
 use crate::toml_file::TomlFile;
-use crate::trace::Value;
+use crate::value::Value;
 use crate::words::{listed, nearest};
 
 #[derive(Deserialize)]

@@ -3,7 +3,9 @@
 //!
 //! An event that is merely earlier by the clock was not waited for. The path goes to one only where no cause leads back.
 
-use crate::trace::{Cut, EdgeKind, EventId, Follow, Graph, Nanoseconds, Stretch, Times};
+use crate::execution::Times;
+use crate::order::{Cut, EdgeKind, EventId, Follow, Graph, Stretch};
+use crate::value::Nanoseconds;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Hop {

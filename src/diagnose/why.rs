@@ -6,8 +6,8 @@
 
 use std::time::{Duration, Instant};
 
+use crate::order::{Cut, EventId, Order, ProcessId, Rank, first_failing};
 use crate::problem::Problem;
-use crate::trace::{self, Cut, EventId, Order, ProcessId, Rank};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -119,7 +119,7 @@ impl<'a> Search<'a> {
                 (self.suspects.count(process, self.cleared[process]), self.before_wrong(process));
             let event = move |index: usize| self.suspects.nth(process, index);
             let is_light = |index: Rank| 2 * self.behind(event(index as usize)) < total;
-            let middle = trace::first_failing(first as Rank..end as Rank, is_light) as usize;
+            let middle = first_failing(first as Rank..end as Rank, is_light) as usize;
             let is_open = |&event: &EventId| self.said_of(event).is_none();
             [(first..middle.min(end)).rev().map(event).find(is_open), (middle..end).map(event).find(is_open)]
         };

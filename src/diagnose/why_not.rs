@@ -6,7 +6,8 @@ use foldhash::HashMap;
 
 use super::protocol::{Protocol, StepId};
 use crate::budget::{Budget, Halt};
-use crate::trace::{EventId, Projection, Value};
+use crate::order::{EventId, Projection};
+use crate::value::Value;
 
 /// A value for each context key; unset where it is left open.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -4,7 +4,7 @@ use serde_json::Value as Json;
 
 use super::{Options, clock, format, table};
 use crate::problem::{Excerpt, Problem};
-use crate::trace::Value;
+use crate::value::Value;
 use crate::words::listed;
 
 /// Shows the file's first lines, and the flags that would most likely read it.

@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 
 use super::cursor::Cursor;
-use crate::trace::{Batch, Value};
+use crate::execution::Batch;
+use crate::value::Value;
 
 pub struct Assignment<'a> {
     pub name: &'a str,

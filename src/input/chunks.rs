@@ -4,9 +4,9 @@ use std::io::Read;
 
 use super::source::{Source, Stream};
 use crate::budget::Progress;
+use crate::execution::{Fault, Origin};
 use crate::limits;
 use crate::problem::Problem;
-use crate::trace::{Fault, Origin};
 
 /// Small enough that a chunk and its records stay in a core's cache.
 const CHUNK_BYTES: usize = 256 << 10;

@@ -7,8 +7,9 @@ use serde_json::Value as Json;
 
 use super::cursor::{Cursor, Literal};
 use super::part::Part;
+use crate::execution::{Batch, Fault};
 use crate::limits;
-use crate::trace::{Batch, Fault, Value};
+use crate::value::Value;
 use crate::words::clip;
 
 /// What came after one process's counter in the last clock that had it.

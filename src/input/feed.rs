@@ -11,9 +11,9 @@ use super::part::Tail;
 use super::source::{Source, Stream, decode};
 use super::{Options, advice, explain};
 use crate::budget::Progress;
+use crate::execution::{Batch, Warnings};
 use crate::limits;
 use crate::problem::Problem;
-use crate::trace::{Batch, Warnings};
 
 const POLL_EVERY: Duration = Duration::from_millis(50);
 /// If no format fits after this many bytes, none will.

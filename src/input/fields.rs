@@ -8,7 +8,8 @@ use serde_json::Value as Json;
 
 use super::clock;
 use super::part::Part;
-use crate::trace::{Blemish, Fault, Nested, Origin, Value, VariableId, Write};
+use crate::execution::{Blemish, Fault, Origin, VariableId, Write};
+use crate::value::{Nested, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, ValueEnum, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]

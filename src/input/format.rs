@@ -14,8 +14,8 @@ use super::part::Part;
 use super::shiviz::RecordRegex;
 use super::upload::{Anchoring, Preamble, USUAL_REGEX};
 use super::{Options, p_lang, pgo, table};
+use crate::execution::{Blemish, Origin};
 use crate::problem::Problem;
-use crate::trace::{Blemish, Origin};
 
 /// How many leading lines or objects may be something other than a record.
 const SAMPLED_RECORDS: usize = 200;

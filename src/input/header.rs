@@ -3,7 +3,8 @@
 use super::cursor::Cursor;
 use super::part::Part;
 use super::{assignments, clock};
-use crate::trace::{Fault, Origin, TimeUnit, Value, VariableId};
+use crate::execution::{Fault, Origin, VariableId};
+use crate::value::{TimeUnit, Value};
 
 /// A line that starts `host {clock}`, perhaps after a timestamp.
 pub struct Header<'a> {

@@ -7,7 +7,7 @@ use super::chunks::lines;
 use super::fields::{Draft, Fields};
 use super::part::Part;
 use super::{native, p_lang, pgo};
-use crate::trace::{Fault, Origin};
+use crate::execution::{Fault, Origin};
 
 /// What each JSON object means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

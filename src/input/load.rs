@@ -12,9 +12,9 @@ use super::part::{Part, Tail};
 use super::source::Source;
 use super::{Loaded, Options, Unreadable, advice, explain, explain_warnings};
 use crate::budget::Progress;
+use crate::execution::{Builder, Fault, Origin, Provenance, Trace, Warnings};
 use crate::limits;
 use crate::problem::Problem;
-use crate::trace::{Builder, Fault, Origin, Provenance, Trace, Warnings};
 use crate::words::{counted, listed};
 
 /// The records of one execution, from however many files.

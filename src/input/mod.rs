@@ -36,8 +36,8 @@ pub use self::load::{finish, is_log, load};
 pub use self::shiviz::{EXACT_GROUP, Exact};
 pub use self::source::Source;
 use crate::budget::Progress;
+use crate::execution::{Catalog, Fault, Initial, Rules, Trace, Warning, Warnings};
 use crate::problem::{Excerpt, Problem};
-use crate::trace::{Catalog, Fault, Initial, Rules, Trace, Warning, Warnings};
 use crate::words::{grouped, listed};
 
 #[derive(Clone, Debug, Default)]

@@ -3,7 +3,7 @@
 use super::clock;
 use super::cursor::Cursor;
 use super::fields::{Draft, Role};
-use crate::trace::Value;
+use crate::value::Value;
 
 /// Returns `None` if `text` is not a JSON object.
 pub fn read(text: &str, draft: &mut Draft) -> Option<()> {

@@ -6,7 +6,8 @@ use serde_json::Value as Json;
 
 use super::fields::{Draft, Fields};
 use super::part::Part;
-use crate::trace::{Batch, FailedAssertion, Nested, Origin};
+use crate::execution::{Batch, FailedAssertion, Origin};
+use crate::value::Nested;
 
 pub fn recognises(record: &Json) -> bool {
     record["type"].is_string() && record["details"]["log"].is_string() && record.get("process").is_none()

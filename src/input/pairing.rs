@@ -14,7 +14,7 @@ use super::delimiter::{Delimiter, is_append_mark};
 use super::govector::Layout;
 use super::header::{Header, Reading};
 use super::part::Part;
-use crate::trace::{Blemish, Fault, Origin};
+use crate::execution::{Blemish, Fault, Origin};
 
 /// What the records so far say of the current execution.
 #[derive(Debug, Default)]

@@ -2,7 +2,7 @@
 
 use super::assignments::{self, Assignment};
 use super::clock::{self, Successor};
-use crate::trace::{Batch, Blemish, Fault, Origin, Warnings};
+use crate::execution::{Batch, Blemish, Fault, Origin, Warnings};
 use crate::words::clip;
 
 /// Consecutive records of one execution, with what was wrong among them.

@@ -4,7 +4,8 @@ use serde_json::Value as Json;
 
 use super::clock;
 use super::fields::Draft;
-use crate::trace::{Fault, Value, VariableId};
+use crate::execution::{Fault, VariableId};
+use crate::value::Value;
 
 pub fn recognises(record: &Json) -> bool {
     record["archetypeName"].is_string() && record.get("csElements").is_some()

@@ -12,8 +12,9 @@ use super::header::is_nobody;
 use super::javascript::{Found, JsRegex};
 use super::part::Part;
 use super::{assignments, clock};
+use crate::execution::{Fault, Origin, VariableId};
 use crate::problem::{Excerpt, Problem};
-use crate::trace::{Fault, Origin, TimeUnit, Value, VariableId};
+use crate::value::{TimeUnit, Value};
 
 /// The group in which `convert` keeps what ShiViz's own groups cannot hold.
 pub const EXACT_GROUP: &str = "cutline";

@@ -9,7 +9,8 @@ use regex::Regex;
 use super::clock;
 use super::fields::{Draft, Fields, Role};
 use super::part::Part;
-use crate::trace::{Blemish, Fault, Nested, Origin, Value};
+use crate::execution::{Blemish, Fault, Origin};
+use crate::value::{Nested, Value};
 
 /// A title and notes may stand above the header.
 const LINES_BEFORE_HEADER: usize = 30;

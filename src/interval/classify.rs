@@ -5,8 +5,8 @@
 
 use super::Interval;
 use super::relation::{Bit, Relation, TimeModel};
+use crate::order::{EventId, ProcessId, Projection, Rank};
 use crate::predicate::NEVER;
-use crate::trace::{EventId, ProcessId, Projection, Rank};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Pair {

@@ -3,8 +3,8 @@
 use super::Interval;
 use super::classify::Pair;
 use super::relation::{Relation, TimeModel};
+use crate::order::{Order, ProcessId, Projection, Rank};
 use crate::predicate::Run;
-use crate::trace::{Order, ProcessId, Projection, Rank};
 
 /// Every relation occurs between two processes of at most this many events.
 const MOST_EVENTS: Rank = 4;

@@ -11,8 +11,9 @@ use super::Interval;
 use super::classify::Pair;
 use super::relation::{Relation, RelationSet, TimeModel};
 use crate::budget::{Budget, Halt};
+use crate::execution::Trace;
+use crate::order::{ProcessId, Projection, Rank, first_failing};
 use crate::predicate::{NEVER, Run};
-use crate::trace::{ProcessId, Projection, Rank, Trace, first_failing};
 
 /// One process's intervals, in order.
 #[derive(Clone, Debug)]

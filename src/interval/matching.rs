@@ -13,7 +13,7 @@ use super::classify::Pair;
 use super::family::Family;
 use super::relation::{Relation, RelationSet, TimeModel};
 use crate::budget::{Budget, Halt};
-use crate::trace::Projection;
+use crate::order::Projection;
 
 /// `x` and `y` are positions among the names, and differ.
 #[derive(Clone, Copy, Debug)]

@@ -12,8 +12,8 @@ pub use self::example::example;
 pub use self::family::{Family, Histogram, Pairing};
 pub use self::matching::{Requirement, each_match, has_enough_processes};
 pub use self::relation::{Bit, Interpretation, Modality, Relation, RelationSet, TimeModel};
+use crate::order::{EventId, ProcessId, Projection};
 use crate::predicate::{NEVER, Run};
-use crate::trace::{EventId, ProcessId, Projection};
 
 /// The events of one process from `run.start` through `run.end`, both included. A start of 0 is a virtual event
 /// before all logged ones, and an end of [`NEVER`] a virtual one after them.

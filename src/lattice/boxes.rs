@@ -9,8 +9,9 @@ use super::reduction::Reduction;
 use super::region::Region;
 use super::tabulation::Cell;
 use crate::budget::{Budget, Halt};
+use crate::order::{Cut, Order, ProcessId, Rank};
 use crate::predicate::{Bounds, Expr, Operator, Surveyor};
-use crate::trace::{Cut, Order, ProcessId, Rank, Value};
+use crate::value::Value;
 
 /// Steps that it costs to bound one node of an expression.
 const STEPS_PER_NODE: usize = 6;

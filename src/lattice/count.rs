@@ -13,8 +13,8 @@ use super::reduction::Reduction;
 use super::region::Region;
 use super::tally::Tally;
 use crate::budget::{Budget, Halt};
+use crate::order::{Order, ProcessId, Rank};
 use crate::predicate::Formula;
-use crate::trace::{Order, ProcessId, Rank};
 
 /// Boxes far apart in a log share nothing, so it is counted in pieces of at most this many states of one process.
 const PIECE_STATES: u64 = 2000;

@@ -6,8 +6,8 @@ use super::boxes::{Boxes, Search};
 use super::reduction::Reduction;
 use super::region::Region;
 use crate::budget::{Budget, Halt};
+use crate::order::{Cut, Order, ProcessId, within};
 use crate::predicate::Formula;
-use crate::trace::{self, Cut, Order, ProcessId};
 
 /// Visits the cuts of `region` in lexical order, until `visit` breaks.
 pub fn each_cut<T>(
@@ -26,7 +26,7 @@ pub fn each_cut<T>(
         let can_step = |&process: &ProcessId| {
             let earlier = ..process.index();
             cut[process] < region.high[process]
-                && trace::within(&order.clock(process.at(cut[process] + 1))[earlier], &cut[earlier])
+                && within(&order.clock(process.at(cut[process] + 1))[earlier], &cut[earlier])
         };
         let Some(stepping) = order.processes().rfind(can_step) else { return Ok(ControlFlow::Continue(())) };
         cut[stepping] += 1;

@@ -8,8 +8,8 @@ use std::ops::Deref;
 use super::region::Region;
 use super::tabulation::Tabulation;
 use crate::budget::{Budget, Halt};
+use crate::order::{Cut, EventId, Order, ProcessId, Rank};
 use crate::predicate::Formula;
-use crate::trace::{Cut, EventId, Order, ProcessId, Rank};
 
 /// A tabulation, and the order among its events.
 #[derive(Debug)]

@@ -1,6 +1,6 @@
 //! A box of the lattice: all the cuts between two cuts.
 
-use crate::trace::{Cut, EventId, Extent, Order, ProcessId, Rank, first_failing};
+use crate::order::{Cut, EventId, Extent, Order, ProcessId, Rank, first_failing};
 
 /// Both corners are consistent, so a region is never empty, and has a cut for every state between them.
 #[derive(Clone, Debug, PartialEq, Eq)]

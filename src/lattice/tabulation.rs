@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 
 use crate::budget::{Budget, Halt};
+use crate::order::{Cut, EventId, ProcessId, Rank};
 use crate::predicate::{Bounds, Expr, Formula, Term, changes};
-use crate::trace::{Cut, EventId, ProcessId, Rank, Value};
+use crate::value::Value;
 
 /// A value in a table, and the two nodes that it has in the tree of a box search.
 const BYTES_PER_VALUE: usize = size_of::<Value>() + 2 * size_of::<Bounds>();

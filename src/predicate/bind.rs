@@ -9,10 +9,12 @@ use super::machine::{Input, Machine, Slot, SlotId};
 use super::sense::Sense;
 use super::syntax::{Binding, History, Kind, Node, Predicate, Quantifier, Span, Subject, Who};
 use crate::budget::Budget;
+use crate::execution::Catalog;
 use crate::limits;
+use crate::order::ProcessId;
 use crate::problem::Problem;
 use crate::stopped::Stopped;
-use crate::trace::{Catalog, ProcessId, Value};
+use crate::value::Value;
 use crate::words::grouped;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

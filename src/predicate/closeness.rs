@@ -2,7 +2,7 @@
 
 use super::expr::{Comparison, Expr, Operator};
 use crate::budget::Halt;
-use crate::trace::Value;
+use crate::value::Value;
 
 /// The distance of a comparison with an unset side.
 const FAR: f64 = 1e12;

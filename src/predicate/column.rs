@@ -1,6 +1,7 @@
 //! The value of a term in every state of its process.
 
-use crate::trace::{Rank, Value};
+use crate::order::Rank;
+use crate::value::Value;
 
 /// Runs of equal values. The first starts at rank 0.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -9,7 +9,7 @@ use num_bigint::BigInt;
 use super::keys::{Key, KeyId};
 use super::pattern::Pattern;
 use crate::budget::Halt;
-use crate::trace::Value;
+use crate::value::Value;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Expr<Leaf> {

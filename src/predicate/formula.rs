@@ -11,7 +11,9 @@ use super::expr::{Expr, Operator};
 use super::keys::Key;
 use super::machine::Machine;
 use crate::budget::{Allowance, Budget, Halt};
-use crate::trace::{ProcessId, Projection, Rank, Trace, Value};
+use crate::execution::Trace;
+use crate::order::{ProcessId, Projection, Rank};
+use crate::value::Value;
 
 #[derive(Clone, Debug)]
 pub struct Term {

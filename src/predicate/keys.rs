@@ -10,10 +10,11 @@ use super::pattern::Pattern;
 use super::scanner::is_identifier;
 use super::syntax::{Span, Text};
 use crate::budget::{Allowance, Budget};
+use crate::execution::{Catalog, Process, Trace};
 use crate::limits;
 use crate::problem::Problem;
 use crate::stopped::Stopped;
-use crate::trace::{Catalog, Process, Trace, Types, Value};
+use crate::value::{Types, Value};
 use crate::words::{counted, grouped, listed, natural_order, nearest};
 
 pub const MAX_KEY_NAMES: usize = 4;

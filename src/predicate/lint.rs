@@ -3,8 +3,9 @@
 use super::expr::{Comparison, Operator};
 use super::sightings::Sightings;
 use super::syntax::{Binding, Grammar, History, Kind, Node, Predicate, Quantifier, Subject, Who};
+use crate::execution::{Catalog, unknown_process};
 use crate::problem::Problem;
-use crate::trace::{Catalog, Types, unknown_process};
+use crate::value::Types;
 use crate::words::{listed, nearest};
 
 /// All that a predicate is judged against.

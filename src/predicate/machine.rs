@@ -7,7 +7,9 @@ use super::expr::Expr;
 use super::keys::Key;
 use super::syntax::History;
 use crate::budget::{Budget, Halt};
-use crate::trace::{Process, Rank, Sources, Value, Variables, Write};
+use crate::execution::{Process, Sources, Variables, Write};
+use crate::order::Rank;
+use crate::value::Value;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SlotId(pub usize);

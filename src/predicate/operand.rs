@@ -12,7 +12,7 @@ use super::pattern::Pattern;
 use super::scanner::Scanner;
 use super::syntax::{Binding, Grammar, History, Kind, Node, Quantifier, Span, Subject, Temporal, Text, Who};
 use crate::problem::Problem;
-use crate::trace::Value;
+use crate::value::Value;
 use crate::words::{counted, nearest};
 
 const FUNCTIONS: [&str; 9] = ["any", "all", "count", "sum", "min", "max", "abs", "defined", "name"];

@@ -11,7 +11,7 @@ use super::scanner::Scanner;
 use super::syntax::{Binding, Grammar, Kind, Node, Predicate, Span, Subject, Temporal, Text};
 use crate::limits;
 use crate::problem::Problem;
-use crate::trace::Value;
+use crate::value::Value;
 
 /// The names, other than processes, that a predicate may use.
 #[derive(Clone, Debug, Default)]

@@ -6,7 +6,7 @@ use arcstr::ArcStr;
 
 use super::syntax::{Span, Text};
 use crate::problem::Problem;
-use crate::trace::Value;
+use crate::value::Value;
 
 #[derive(Clone)]
 pub struct Scanner {

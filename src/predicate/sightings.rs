@@ -9,7 +9,8 @@ use super::keys::KeyTable;
 use super::pattern::Pattern;
 use super::syntax::{Kind, Node};
 use crate::budget::{Budget, Halt};
-use crate::trace::{Trace, Types, Value};
+use crate::execution::Trace;
+use crate::value::{Types, Value};
 
 #[derive(Clone, Debug)]
 pub struct Sighting {

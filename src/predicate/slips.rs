@@ -7,8 +7,9 @@ use super::keys::{KeyId, KeyTable};
 use super::pattern::Pattern;
 use super::syntax::{History, Kind, Node, Who};
 use crate::budget::{Budget, Halt};
+use crate::execution::Trace;
 use crate::problem::Problem;
-use crate::trace::{Trace, Value};
+use crate::value::Value;
 use crate::words::listed;
 
 /// Where one side of a comparison gets its values.

@@ -10,7 +10,7 @@ use super::expr::Operator;
 use super::keys::KeyId;
 use super::pattern::Pattern;
 use crate::problem::{Excerpt, Problem};
-use crate::trace::Value;
+use crate::value::Value;
 
 /// Text to be parsed, and where the user wrote it.
 #[derive(Debug)]

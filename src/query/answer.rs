@@ -9,10 +9,11 @@ use crate::detect::{Obstacle, Proof, Swerve, Work};
 use crate::diagnose::why_not::Breach;
 use crate::interval::{Interval, Pair};
 use crate::lattice::Tally;
+use crate::order::{Cut, EventId};
 use crate::predicate::Key;
 use crate::problem::Problem;
 use crate::temporal::Turn;
-use crate::trace::{Cut, EventId, Value};
+use crate::value::Value;
 
 /// In order of rank: over several answers, the last of these that occurs is the exit status.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]

@@ -14,9 +14,9 @@ use crate::detect::{
 };
 use crate::interval::Interval;
 use crate::lattice::{self, Search};
+use crate::order::{Cut, EventId, Follow, ProcessId, Projection, Walker};
 use crate::predicate::{Expr, Formula, Operator, TermId};
 use crate::temporal::{self, Atom, Claim, Counterexample, Proposition, Turn};
-use crate::trace::{Cut, EventId, Follow, ProcessId, Projection, Walker};
 
 /// Decisive steps given for an avoiding observation.
 const MOST_SWERVES: usize = 6;

@@ -7,8 +7,8 @@ use super::inquiry::Case;
 use crate::budget::Halt;
 use crate::detect::{Composite, Detector, Proof};
 use crate::interval::{Interval, Pair, Relation, TimeModel};
+use crate::order::Cut;
 use crate::predicate::{Expr, NEVER, Run, TermId, Terms};
-use crate::trace::Cut;
 
 #[derive(Clone, Debug, Default)]
 pub struct FineGrain {

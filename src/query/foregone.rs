@@ -9,9 +9,11 @@ use arcstr::ArcStr;
 
 use super::inquiry::Cases;
 use super::question::{Bound, Question};
+use crate::execution::Trace;
+use crate::order::ProcessId;
 use crate::predicate::{Bounds, Expr, History, Input, Machine, SlotId, Surveyor, TermId};
 use crate::temporal::{Atom, Claim};
-use crate::trace::{ProcessId, Trace, Value};
+use crate::value::Value;
 
 /// What a question has to go on in one execution.
 #[derive(Clone, Debug, Default)]

@@ -7,8 +7,10 @@ use rayon::prelude::*;
 
 use crate::budget::{Account, Allowance, Budget, Halt};
 use crate::detect::{Detector, SharedTerms};
+use crate::execution::Trace;
 use crate::input::Run;
 use crate::lattice::Search;
+use crate::order::{Follow, ProcessId, Projection};
 use crate::predicate::{
     Binder, Column, Columns, Expr, Facts, Formula, Key, KeyIndex, KeySource, KeyTable, KeyedTerms,
     MAX_KEY_NAMES, Machine, Operator, Pick, Predicate, Remarks, Sense, Sightings, Slips, TermId, Terms,
@@ -16,7 +18,7 @@ use crate::predicate::{
 };
 use crate::problem::Problem;
 use crate::stopped::Stopped;
-use crate::trace::{Follow, ProcessId, Projection, Trace, Types};
+use crate::value::Types;
 use crate::words::listed;
 
 /// Captures looked at to learn their types. All are looked at before a type error is reported.

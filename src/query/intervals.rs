@@ -7,6 +7,7 @@ use super::answer::{Evidence, Match, Outcome};
 use super::inquiry::Case;
 use super::steps::Locals;
 use crate::budget::{Budget, Halt};
+use crate::execution::Trace;
 use crate::interval::{
     Family, Interpretation, Interval, Pair, Pairing, RelationSet, Requirement, TimeModel, each_match,
     has_enough_processes,
@@ -14,7 +15,6 @@ use crate::interval::{
 use crate::predicate::{Binder, Formula, Grammar, NEVER, Predicate, Run, Span, Text, Vocabulary};
 use crate::problem::Problem;
 use crate::stopped::Stopped;
-use crate::trace::Trace;
 use crate::words::listed;
 
 /// How intervals are to be read.

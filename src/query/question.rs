@@ -14,13 +14,14 @@ use super::steps::BoundProtocol;
 use crate::budget::{Account, Allowance, Limits, Progress};
 use crate::detect::Method;
 use crate::diagnose::protocol::Protocol;
+use crate::execution::Trace;
 use crate::input::Run;
 use crate::interval::TimeModel;
 use crate::predicate::{Binder, Expr, Key, Kind, Predicate, Sense, Temporal, TermId};
 use crate::problem::Problem;
 use crate::stopped::Stopped;
 use crate::temporal::{Atom, Claim};
-use crate::trace::{Trace, Value};
+use crate::value::Value;
 
 #[derive(Clone, Debug)]
 pub enum Question {

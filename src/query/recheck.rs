@@ -4,9 +4,10 @@
 
 use super::inquiry::Case;
 use crate::budget::Halt;
+use crate::order::{Cut, EventId, ProcessId, Walker};
 use crate::predicate::{Expr, Operator, TermId, Terms};
 use crate::temporal::{Atom, Claim};
-use crate::trace::{Cut, EventId, ProcessId, Value, Walker};
+use crate::value::Value;
 
 fn ensure(is_sound: bool) -> Result<(), Halt> {
     if is_sound { Ok(()) } else { Err(Halt::Unsound) }

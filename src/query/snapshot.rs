@@ -6,8 +6,9 @@ use arcstr::ArcStr;
 
 use super::inquiry::Case;
 use crate::budget::Halt;
+use crate::order::{Cut, EventId, ProcessId};
 use crate::predicate::{Expr, History, Input, Operator, Slot, TermId};
-use crate::trace::{Cut, EventId, ProcessId, Value};
+use crate::value::Value;
 
 #[derive(Clone, Debug)]
 pub struct Snapshot {

@@ -4,9 +4,10 @@ use super::inquiry::Case;
 use crate::budget::{Budget, Halt};
 use crate::diagnose::protocol::Protocol;
 use crate::diagnose::why_not::{Context, Matcher};
+use crate::order::{EventId, ProcessId};
 use crate::predicate::{Binder, Expr, Formula, Predicate, TermId, Terms};
 use crate::stopped::Stopped;
-use crate::trace::{EventId, ProcessId, Value};
+use crate::value::Value;
 
 /// A local expression on each process that it is about.
 pub type Locals = Vec<(ProcessId, Expr<TermId>)>;

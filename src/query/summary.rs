@@ -3,7 +3,9 @@
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use crate::trace::{Process, ProcessId, Trace, Types, Value};
+use crate::execution::{Process, Trace};
+use crate::order::ProcessId;
+use crate::value::{Types, Value};
 use crate::words::without_numbers;
 
 const SAMPLES: usize = 4;

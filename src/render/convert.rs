@@ -7,9 +7,11 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use crate::budget::Allowance;
+use crate::execution::Trace;
 use crate::input::{EXACT_GROUP, Exact};
+use crate::order::{EventId, Follow, Projection};
 use crate::problem::Problem;
-use crate::trace::{EventId, Follow, Nested, Projection, Trace, Value};
+use crate::value::{Nested, Value};
 
 /// What a record wrote: its variables, and its time and message ids.
 struct Written {

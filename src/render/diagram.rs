@@ -7,7 +7,8 @@ use unicode_width::UnicodeWidthStr;
 
 use super::focus::Focus;
 use super::page::{FAINT, MARK, NAME, Page, paint};
-use crate::trace::{EdgeKind, EventId, HappensBefore, ProcessId, Stretch, Subgraph, Trace};
+use crate::execution::Trace;
+use crate::order::{EdgeKind, EventId, HappensBefore, ProcessId, Stretch, Subgraph};
 use crate::words::{clip, inert};
 
 /// A log with no more events than this is drawn whole, and a window with more is not drawn unasked.

@@ -8,7 +8,7 @@ use serde_json::{Value as Json, json};
 use super::json;
 use super::page::{FAINT, NAME, Page, STRONG, paint, plain};
 use crate::diagnose::diff::{Change, Comparison, Side, line};
-use crate::trace::{EventId, Rank};
+use crate::order::{EventId, Rank};
 use crate::words::{clip, counted, grouped};
 
 /// Events shown on one side of one change.

@@ -3,11 +3,11 @@
 use super::intervals;
 use super::page::{FAINT, MARK, Page, paint, plain, short_value};
 use crate::detect::{Proof, Swerve};
+use crate::execution::Trace;
 use crate::interval::Interval;
 use crate::predicate::NEVER;
 use crate::query::{Evidence, Local, Miss, Observation, Reading, Snapshot, Unset};
 use crate::temporal::Turn;
-use crate::trace::Trace;
 use crate::words::{clip, counted, grouped, listed};
 
 /// With more processes than this, those with the most common values share a line.

@@ -1,10 +1,11 @@
 //! The part of an execution that a picture should draw attention to.
 
 use crate::detect::Proof;
+use crate::execution::Trace;
 use crate::interval::{Interval, Pair, TimeModel};
+use crate::order::{Cut, EventId, Extent, ProcessId, Stretch};
 use crate::predicate::NEVER;
 use crate::query::{Answer, Evidence};
-use crate::trace::{Cut, EventId, Extent, ProcessId, Stretch, Trace};
 
 /// Among more intervals than this, the relations would clutter a picture.
 const MOST_RELATED: usize = 4;

@@ -9,7 +9,8 @@ use serde_json::{Value as Json, json};
 use super::focus::Focus;
 use super::json;
 use super::svg::{self, Point, Svg};
-use crate::trace::{EdgeKind, EventId, ProcessId, Subgraph, Trace};
+use crate::execution::Trace;
+use crate::order::{EdgeKind, EventId, ProcessId, Subgraph};
 use crate::words::{clip, inert};
 
 const STEP: f64 = 74.0;

@@ -4,7 +4,8 @@ use std::fmt::Write;
 
 use super::graph::dot_string;
 use super::svg::{self, Point, Svg};
-use crate::trace::{Cut, Trace};
+use crate::execution::Trace;
+use crate::order::Cut;
 use crate::words::listed;
 
 /// Beyond this many cuts a drawing shows nothing.

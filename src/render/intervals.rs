@@ -4,10 +4,11 @@ use serde_json::{Map, Value as Json, json};
 
 use super::page::{FAINT, MARK, NAME, Page, STRONG, paint, plain};
 use super::{json, relations};
+use crate::execution::Trace;
 use crate::interval::{Bit, Histogram, Interpretation, Interval, Pair, Reason, TimeModel, reasons};
+use crate::order::EventId;
 use crate::predicate::NEVER;
 use crate::query::{FineGrain, Match, Matching};
-use crate::trace::{EventId, Trace};
 use crate::words::{counted, grouped};
 
 const MOST_ROWS: usize = 12;

@@ -4,11 +4,12 @@ use serde_json::{Map, Value as Json, json};
 
 use super::{intervals, protocol, verdict};
 use crate::detect::{Proof, Swerve};
+use crate::execution::Trace;
 use crate::interval::Interval;
+use crate::order::{Edge, EventId, Rank};
 use crate::predicate::{Key, NEVER};
 use crate::query::{Answer, Evidence, Observation, Outcome, Question, Reading, Snapshot, Unset};
 use crate::temporal::Turn;
-use crate::trace::{Edge, EventId, Rank, Trace};
 
 /// What the user asked to have added.
 #[derive(Clone, Copy, Debug, Default)]

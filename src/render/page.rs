@@ -5,8 +5,10 @@ use std::fmt::Display;
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
+use crate::execution::Trace;
+use crate::order::{Edge, EdgeKind, EventId};
 use crate::query::Status;
-use crate::trace::{Edge, EdgeKind, EventId, Trace, Value};
+use crate::value::Value;
 use crate::words::{clip, inert, listed};
 
 pub const STRONG: Style = Style::new().bold();

@@ -6,7 +6,7 @@ use super::json;
 use super::page::{FAINT, MARK, Page, STRONG, paint, plain};
 use crate::diagnose::protocol::{Protocol, StepId};
 use crate::diagnose::why_not::{Absence, Breach, Context, Explanation};
-use crate::trace::Trace;
+use crate::execution::Trace;
 use crate::words::{counted, grouped};
 
 const MOST_BREACHES: usize = 5;

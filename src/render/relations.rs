@@ -6,7 +6,7 @@ use super::diagram::Diagram;
 use super::focus::Focus;
 use super::page::{FAINT, MARK, Page, STRONG, paint, unstyled};
 use crate::interval::{Bit, Interpretation, Relation, TimeModel, example};
-use crate::trace::{EventId, HappensBefore};
+use crate::order::{EventId, HappensBefore};
 
 /// What `knower` learnt of `known`, where `relation` is that of `known` to `knower`.
 fn knowledge(relation: Relation, known: &str, knower: &str) -> String {

@@ -5,7 +5,9 @@ use serde_json::{Value as Json, json};
 use super::json;
 use super::page::{FAINT, MARK, Page, STRONG, leads_to, paint};
 use crate::diagnose::slow::{Hop, total};
-use crate::trace::{EdgeKind, Nanoseconds, Trace};
+use crate::execution::Trace;
+use crate::order::EdgeKind;
+use crate::value::Nanoseconds;
 use crate::words::counted;
 
 const BAR_WIDTH: i128 = 20;

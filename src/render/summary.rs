@@ -3,9 +3,10 @@
 use serde_json::{Value as Json, json};
 
 use super::page::{FAINT, NAME, Page, STRONG, paint, plain, short_value};
+use crate::execution::{FailedAssertion, Trace};
 use crate::predicate::is_identifier;
 use crate::query::Summary;
-use crate::trace::{FailedAssertion, Trace, Types, Value};
+use crate::value::{Types, Value};
 use crate::words::{clip, counted, grouped, listed};
 
 /// Processes or variables listed. `--json` has them all.

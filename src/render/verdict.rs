@@ -4,9 +4,9 @@ use super::page::{FAINT, Page, STRONG, paint, plain, short_value, status_style};
 use super::{evidence, intervals, protocol};
 use crate::budget::Resource;
 use crate::detect::Method;
+use crate::execution::Trace;
 use crate::predicate::Sense;
 use crate::query::{Answer, Evidence, Outcome, Question, Status};
-use crate::trace::Trace;
 use crate::words::{clip, counted, grouped, listed};
 
 impl Method {

@@ -5,7 +5,7 @@ use std::io;
 
 use super::Scale;
 use super::network::{Happening, Network, Sink};
-use crate::trace::Value::{self, Int};
+use crate::value::Value::{self, Int};
 
 enum Action {
     Timeout,

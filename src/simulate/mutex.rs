@@ -4,7 +4,7 @@ use std::io;
 
 use super::Scale;
 use super::network::{Happening, Network, Sink};
-use crate::trace::Value::Bool;
+use crate::value::Value::Bool;
 
 const SECONDS_BETWEEN_PINGS: f64 = 8.0;
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io;
 
 use super::Scale;
-use crate::trace::Value;
+use crate::value::Value;
 
 /// A record as a simulation logs it. An initial state has an all-zero clock.
 pub struct Logged<'a> {

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use super::Scale;
 use super::network::{Happening, Logged, Network, Sink};
-use crate::trace::Value::Bool;
+use crate::value::Value::Bool;
 use crate::watch::{Arrival, Modality, Moment, Queues, Spell};
 
 const PHONE: usize = 0;

@@ -4,7 +4,7 @@ use std::io;
 
 use super::Scale;
 use super::network::{Happening, Network, Sink};
-use crate::trace::Value::Int;
+use crate::value::Value::Int;
 
 const SECONDS_BETWEEN_PINGS: f64 = 3.0;
 

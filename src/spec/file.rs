@@ -9,12 +9,13 @@ use toml::Spanned;
 
 use super::intervals::{self, RawMatch, RawPairs};
 use crate::diagnose::protocol::Protocol;
+use crate::execution::{Initial, Rules};
 use crate::input::{Fields, Format, Mapping, Options};
 use crate::predicate::{Grammar, KeySource, Predicate, Sense, Span, Vocabulary};
 use crate::problem::Problem;
 use crate::query::{Answer, Question, Status};
 use crate::toml_file::TomlFile;
-use crate::trace::{Initial, Rules, TimeUnit, Value};
+use crate::value::{TimeUnit, Value};
 use crate::words::natural_order;
 
 type Written = Spanned<String>;

@@ -5,7 +5,7 @@ use arcstr::ArcStr;
 
 use crate::predicate::{Binder, Expr, Kind, Node, Operator, Quantifier, Sense, Temporal, TermId};
 use crate::stopped::Stopped;
-use crate::trace::Value;
+use crate::value::Value;
 
 /// Each temporal operator carries its text, for evidence.
 #[derive(Clone, Debug)]

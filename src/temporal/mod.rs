@@ -12,8 +12,8 @@ use arcstr::ArcStr;
 pub use self::claim::{Atom, Claim};
 use crate::budget::{Budget, Halt};
 use crate::detect::{Detector, Ending, Inevitability, Method, Schedule};
+use crate::order::{Cut, EventId};
 use crate::predicate::{Expr, Formula, Operator, TermId};
-use crate::trace::{Cut, EventId};
 
 /// A predicate of a formula, over one execution.
 #[derive(Clone)]

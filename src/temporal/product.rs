@@ -10,7 +10,7 @@ use super::claim::Claim;
 use super::{Counterexample, Proposition, Turn};
 use crate::budget::Halt;
 use crate::detect::{Detector, Method, Schedule};
-use crate::trace::{ProcessId, Rank};
+use crate::order::{ProcessId, Rank};
 
 type Machine<'a, 'b> = Automaton<'a, Proposition<'b>>;
 

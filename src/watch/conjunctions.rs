@@ -5,8 +5,8 @@ use std::rc::Rc;
 use super::gate::{Arrival, Gate};
 use super::queues::{Modality, Moment, Queues, Spell};
 use crate::budget::Halt;
+use crate::execution::{Initial, Write};
 use crate::predicate::{Expr, Machine, Operator, Running, Step, TermId};
-use crate::trace::{Initial, Write};
 
 /// Beyond this, a record costs too much in the queues of all the disjuncts.
 const MOST_DISJUNCTS: usize = 5000;

@@ -5,10 +5,9 @@ use std::rc::Rc;
 
 use arcstr::ArcStr;
 
+use crate::execution::{Batch, Blemish, Cited, Fault, Names, Origin, Variables, Warnings, Write};
 use crate::limits;
-use crate::trace::{
-    Batch, Blemish, Cited, Fault, Mismatch, Names, Origin, Variables, Warnings, Write, check_cause,
-};
+use crate::order::{Mismatch, check_cause};
 
 /// How many of a process's latest records are kept to check new ones against. Beyond the least, they are kept only while
 /// some process has not heard of them.

@@ -4,9 +4,10 @@ use arcstr::ArcStr;
 
 use super::gate::{Arrival, Gate};
 use crate::budget::Allowance;
+use crate::execution::{Catalog, Initial, Write};
 use crate::predicate::{Binding, Facts, History, KeyTable, Kind, Node, Predicate, Remarks, Sightings, Who};
 use crate::problem::Problem;
-use crate::trace::{Catalog, Initial, Types, Value, Write};
+use crate::value::{Types, Value};
 use crate::words::{listed, natural_order};
 
 pub struct Scope<'a> {

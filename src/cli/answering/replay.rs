@@ -7,9 +7,9 @@ use clap::CommandFactory;
 use clap::parser::ValueSource;
 
 use crate::cli::Arguments;
+use crate::execution::Trace;
 use crate::predicate::Key;
 use crate::render::page::{FAINT, paint};
-use crate::trace::Trace;
 use crate::words::shell_word;
 
 /// The arguments that the narrower command leaves out, or gives anew.

@@ -3,12 +3,13 @@ use std::path::PathBuf;
 use crate::cli::console::Console;
 use crate::cli::flags::{BudgetFlags, KeyFlags, Logs};
 use crate::cli::outputs::Content;
+use crate::execution::Trace;
+use crate::order::{Follow, Stretch};
 use crate::predicate::{Grammar, Sense};
 use crate::problem::Problem;
 use crate::query::{Outcome, Question, Status};
 use crate::render::focus::Focus;
 use crate::render::graph;
-use crate::trace::{Follow, Stretch, Trace};
 use crate::words::counted;
 
 /// Beyond this many events, a picture is too wide for any viewer.

@@ -8,7 +8,9 @@ use crate::cli::answering::{Asking, Wishes};
 use crate::cli::console::Console;
 use crate::cli::outputs::Content;
 use crate::detect::{Detector, Ending, Inevitability};
+use crate::execution::Trace;
 use crate::lattice::{self, Region};
+use crate::order::{Cut, ProcessId};
 use crate::predicate::{Binder, Expr, Grammar, Predicate, Sense, TermId};
 use crate::problem::Problem;
 use crate::query::{Case, Question, Status};
@@ -16,7 +18,7 @@ use crate::render::hasse::{self, Hasse};
 use crate::render::json;
 use crate::render::page::plain;
 use crate::stopped::Stopped;
-use crate::trace::{Cut, ProcessId, Trace, Value};
+use crate::value::Value;
 use crate::words::grouped;
 
 /// Count the consistent cuts exactly, or list them

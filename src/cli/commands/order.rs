@@ -2,10 +2,11 @@ use serde_json::json;
 
 use crate::cli::console::Console;
 use crate::cli::flags::Logs;
+use crate::execution::Trace;
+use crate::order::{EventId, Precedence};
 use crate::query::Status;
 use crate::render::json;
 use crate::render::page::{Page, STRONG, paint, plain};
-use crate::trace::{EventId, Precedence, Trace};
 
 /// Show how two events are ordered, with a causal chain
 #[derive(Debug, clap::Args)]

@@ -9,7 +9,7 @@ use crate::limits;
 use crate::query::Status;
 use crate::render::{json, simulated};
 use crate::simulate::{self, Logged, Office, Scale, office};
-use crate::trace::Nanoseconds;
+use crate::value::Nanoseconds;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 enum Kind {

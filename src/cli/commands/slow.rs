@@ -1,11 +1,13 @@
 use crate::cli::console::Console;
 use crate::cli::flags::Logs;
 use crate::diagnose::slow::critical_path;
+use crate::execution::Times;
 use crate::input;
+use crate::order::Precedence;
 use crate::problem::Problem;
 use crate::query::Status;
 use crate::render::slow as show;
-use crate::trace::{Nanoseconds, Precedence, Times};
+use crate::value::Nanoseconds;
 use crate::words::counted;
 
 /// Why did it take so long from one event to another? Shows the critical path, by the time field

@@ -4,12 +4,13 @@ use crate::cli::console::Console;
 use crate::cli::flags::{KeyFlags, Logs};
 use crate::cli::judges::{Person, Script};
 use crate::diagnose::why::{Diagnosis, Judgement, Suspects, Testimony, half_walk};
+use crate::execution::Trace;
+use crate::order::{EventId, Follow};
 use crate::predicate::{Binder, Grammar, Predicate};
 use crate::problem::Problem;
 use crate::query::{Case, Locals, Settings, Status};
 use crate::render::json;
 use crate::render::page::{FAINT, Page, STRONG, paint, plain};
-use crate::trace::{EventId, Follow, Trace};
 use crate::words::{counted, listed, shell_words};
 
 /// Why did this wrong event occur? Bisects its causal past down to the root cause

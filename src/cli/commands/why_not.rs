@@ -6,11 +6,12 @@ use crate::cli::console::Console;
 use crate::cli::flags::{BudgetFlags, KeyFlags, Logs};
 use crate::diagnose::protocol::{ContextKey, Protocol};
 use crate::diagnose::why_not::Context;
+use crate::execution::{Initial, Trace};
 use crate::predicate::Binder;
 use crate::problem::Problem;
 use crate::query::{BoundProtocol, Status};
 use crate::render::{json, protocol as show};
-use crate::trace::{Initial, Trace, Value};
+use crate::value::Value;
 use crate::words::{listed, nearest};
 
 /// Why did an expected event not occur? Matches a protocol against the log

@@ -8,7 +8,7 @@ use crate::budget::Limits;
 use crate::cli::console::Console;
 use crate::detect::Method;
 use crate::query::Settings;
-use crate::trace::Nanoseconds;
+use crate::value::Nanoseconds;
 
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Budget")]

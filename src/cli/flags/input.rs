@@ -7,10 +7,11 @@ use clap::Args;
 use crate::cli::answering;
 use crate::cli::console::Console;
 use crate::cli::outputs::{Content, Inputs};
+use crate::execution::{Initial, Trace};
 use crate::input::{Format, Mapping, Options, Run, Unreadable};
 use crate::problem::Problem;
 use crate::query::Status;
-use crate::trace::{Initial, Nanoseconds, TimeUnit, Trace};
+use crate::value::{Nanoseconds, TimeUnit};
 
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Input")]

@@ -5,13 +5,13 @@ use clap::Args;
 use super::input::{Logs, settle};
 use crate::budget::Halt;
 use crate::cli::console::Console;
+use crate::execution::Trace;
 use crate::input::Run;
 use crate::predicate::{Binder, Grammar, KeySource, Pick, Predicate, Text, Vocabulary};
 use crate::problem::Problem;
 use crate::query::{Case, Inquiry, Selector, Settings, Status};
 use crate::render::json;
 use crate::stopped::Stopped;
-use crate::trace::Trace;
 
 #[derive(Debug, Default, Args)]
 #[command(next_help_heading = "Keys")]

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 
 use crate::lattice::{Boxes, Cell, Reduction, Region};
 use crate::predicate::{Expr, Operator, Sign};
-use crate::trace::Value;
+use crate::value::Value;
 
 /// How the predicate responds when a part of it grows, or turns true.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

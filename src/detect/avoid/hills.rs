@@ -4,7 +4,7 @@
 //! any avoiding observation with the end of a hill raises the sum nowhere. If a hill can be crossed now, crossing it
 //! therefore loses nothing.
 
-use crate::trace::Rank;
+use crate::order::Rank;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Hill {

@@ -18,7 +18,7 @@ use super::definitely::{Inevitability, Proof};
 use super::{Detector, Method, Schedule};
 use crate::budget::Halt;
 use crate::lattice::Reduction;
-use crate::trace::ProcessId;
+use crate::order::ProcessId;
 
 /// The steps that the first round may spend on one trouble.
 const FIRST_EFFORT: u64 = 1 << 20;

@@ -17,7 +17,7 @@ use super::walk::Trouble;
 use crate::budget::Halt;
 use crate::detect::definitely::Proof;
 use crate::lattice::{Region, Search, each_cut};
-use crate::trace::{Cut, EventId, ProcessId, Rank};
+use crate::order::{Cut, EventId, ProcessId, Rank};
 
 /// `troubles` has the worst first. The dearer arguments are tried on the first `examined` only.
 pub fn attempt(

@@ -5,7 +5,7 @@ use hashbrown::HashTable;
 
 use super::terrain::Terrain;
 use crate::budget::Halt;
-use crate::trace::{ProcessId, Rank};
+use crate::order::{ProcessId, Rank};
 
 const START: u32 = u32::MAX;
 

@@ -6,7 +6,7 @@ use crate::budget::{Budget, Halt};
 use crate::detect::linear::{Constraint, Linear};
 use crate::detect::{Work, flow};
 use crate::lattice::{Boxes, Reduction, Region, Search};
-use crate::trace::{Cut, Order, ProcessId, Rank};
+use crate::order::{Cut, Order, ProcessId, Rank};
 
 /// In a region with no more events than this, a minimum cut is faster than boxes.
 const SMALL_REGION: u64 = 2000;

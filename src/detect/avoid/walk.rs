@@ -6,7 +6,7 @@ use super::terrain::Terrain;
 use crate::budget::Halt;
 use crate::detect::definitely::Proof;
 use crate::lattice::Region;
-use crate::trace::{Cut, EventId, ProcessId};
+use crate::order::{Cut, EventId, ProcessId};
 
 /// A stretch where the walk had to pass through the predicate.
 pub struct Trouble {

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use super::{Mention, Plan, Signal, equal_range};
 use crate::budget::{Budget, Halt};
+use crate::order::Rank;
 use crate::predicate::column::{Column, NEVER, Run};
 use crate::predicate::expr::{Expr, Operator};
 use crate::predicate::keys::Key;
 use crate::predicate::syntax::History;
-use crate::trace::{Rank, Value};
+use crate::value::Value;
 
 impl Plan {
     pub(super) fn columns(

@@ -24,7 +24,9 @@ use super::pattern::Pattern;
 use super::syntax::History;
 use super::template::Choices;
 use crate::budget::{Allowance, Budget, Halt};
-use crate::trace::{ProcessId, Rank, Trace, Value};
+use crate::execution::Trace;
+use crate::order::{ProcessId, Rank};
+use crate::value::Value;
 
 #[derive(Clone, Copy, Debug)]
 enum Signal {

@@ -4,10 +4,12 @@ use std::sync::Arc;
 
 use super::{Check, Memory, Plan, Signal, Test};
 use crate::budget::{Budget, Halt};
+use crate::execution::{Process, Trace};
+use crate::order::Rank;
 use crate::predicate::expr::{Comparison, Expr, Operator};
 use crate::predicate::machine::{Input, Machine, SlotId};
 use crate::predicate::syntax::History;
-use crate::trace::{Process, Rank, Trace, Value};
+use crate::value::Value;
 
 pub struct Planner {
     shared: Machine,

@@ -7,13 +7,13 @@ use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 
 use super::{Failure, Results, label};
+use crate::execution::Trace;
 use crate::input::Unreadable;
 use crate::problem::Problem;
 use crate::query::Status;
 use crate::render::diagnostic;
 use crate::render::page::unstyled;
 use crate::spec::Checked;
-use crate::trace::Trace;
 use crate::words::for_xml;
 
 struct Case {

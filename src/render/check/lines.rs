@@ -3,11 +3,11 @@
 use serde_json::{Value as Json, json};
 
 use super::Results;
+use crate::execution::Trace;
 use crate::input::Unreadable;
 use crate::query::Status;
 use crate::render::json;
 use crate::spec::{Checked, Finding};
-use crate::trace::Trace;
 
 impl Results<'_> {
     /// One object for each execution.

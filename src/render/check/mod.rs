@@ -8,11 +8,11 @@ mod text;
 pub use self::junit::Junit;
 use super::page::{Page, plain};
 use super::{json, verdict};
+use crate::execution::Trace;
 use crate::input::{Run, Unreadable};
 use crate::predicate::Key;
 use crate::query::{Outcome, Question, Status};
 use crate::spec::{Checked, Finding, Spec};
-use crate::trace::Trace;
 
 pub struct Results<'a> {
     pub spec: &'a Spec,

@@ -8,7 +8,9 @@ use petgraph::visit::EdgeRef;
 use serde_json::{Value as Json, json};
 
 use crate::budget::Halt;
-use crate::trace::{EdgeKind, EventId, ProcessId, Stretch, Trace, Value};
+use crate::execution::Trace;
+use crate::order::{EdgeKind, EventId, ProcessId, Stretch};
+use crate::value::Value;
 
 /// Numbers the strings of a page, since logs repeat theirs.
 #[derive(Default)]

@@ -10,13 +10,14 @@ use super::check::Failure;
 use super::focus::Focus;
 use super::page::{Page, plain, unstyled};
 use super::{intervals, verdict};
+use crate::execution::Trace;
 use crate::input::Run;
 use crate::interval::{Interval, Pair, TimeModel};
+use crate::order::{EventId, ProcessId, Stretch};
 use crate::predicate::{Key, NEVER};
 use crate::problem::Problem;
 use crate::query::{Answer, Question, Status};
 use crate::spec::Checked;
-use crate::trace::{EventId, ProcessId, Stretch, Trace};
 
 /// Answers that one page holds.
 pub const MOST_VIEWS: usize = 50;

@@ -8,13 +8,13 @@ use serde_json::json;
 use super::Watch;
 use crate::cli::answering::Wishes;
 use crate::cli::console::Console;
+use crate::execution::{Batch, Blemish, Builder, Fault, Warnings};
 use crate::input::{self, Delivery, Options, Run, Source};
 use crate::predicate::Predicate;
 use crate::problem::Problem;
 use crate::query::{Answer, Inquiry, Outcome, Status};
 use crate::render::page::Page;
 use crate::render::{json, verdict, watch as show};
-use crate::trace::{Batch, Blemish, Builder, Fault, Warnings};
 use crate::watch::{Conjunctions, Gate, Scope};
 use crate::words::listed;
 

@@ -3,17 +3,16 @@
 use rayon::prelude::*;
 
 use super::batch::Batch;
-use super::event::Rank;
 use super::fault::{Blemish, Fault, Warnings};
-use super::happens_before::HappensBefore;
 use super::lane::{Lane, Stamps};
 use super::names::{Names, VariableId, Variables};
-use super::order::Order;
 use super::ordering::{self, Rules};
 use super::ranks::{Column, Ranking};
-use super::time::TimeUnit;
-use super::{Entry, FailedAssertion, Origin, Provenance, Trace, Write};
+use super::record::{Entry, FailedAssertion, Origin, Write};
+use super::recorded::{Provenance, Trace};
 use crate::limits;
+use crate::order::{HappensBefore, Order, Rank};
+use crate::value::TimeUnit;
 use crate::words::natural_order;
 
 #[derive(Clone, Debug, Default)]

@@ -7,9 +7,8 @@ use arcstr::ArcStr;
 use foldhash::fast::FixedState;
 
 use super::names::{Names, VariableId, Variables};
-use super::time::TimeUnit;
-use super::value::Value;
-use super::{FailedAssertion, Origin, Write};
+use super::record::{FailedAssertion, Origin, Write};
+use crate::value::{TimeUnit, Value};
 
 /// One entry of a logged clock. `process` is a number in the batch's `processes`.
 #[derive(Clone, Copy, Debug)]

@@ -3,9 +3,6 @@
 use arcstr::ArcStr;
 use foldhash::HashMap;
 
-use super::Write;
-use super::value::Value;
-
 #[derive(Clone, Debug, Default)]
 pub struct Names {
     list: Vec<ArcStr>,
@@ -54,30 +51,7 @@ impl VariableId {
 }
 
 const FIELDS: [&str; 3] = ["time", "send", "recv"];
-const STORED_EVENT: &str = "vars.event";
-
-/// A variable, and the objects that it is a member of. It goes when one of them is replaced.
-#[derive(Clone, Debug, Default)]
-pub struct Sources {
-    own: Option<VariableId>,
-    objects: Vec<VariableId>,
-    /// It is a member of `event`, which every event replaces.
-    is_of_event: bool,
-}
-
-impl Sources {
-    /// The variable's value after a record with these writes, if they give it one.
-    #[inline]
-    pub fn value_after<'a>(&self, writes: &'a [Write]) -> Option<&'a Value> {
-        let own = writes.iter().rev().find(|write| Some(write.variable) == self.own);
-        let is_replaced = || {
-            self.is_of_event
-                || !self.objects.is_empty()
-                    && writes.iter().any(|write| self.objects.contains(&write.variable))
-        };
-        own.map(|write| &write.value).or_else(|| is_replaced().then_some(&Value::Unset))
-    }
-}
+pub const STORED_EVENT: &str = "vars.event";
 
 #[derive(Clone, Debug, Default)]
 pub struct Variables(Names);
@@ -94,17 +68,6 @@ impl Variables {
     pub fn find(&self, name: &str) -> Option<VariableId> {
         let ordinary = self.0.find(name).map(|number| number + FIELDS.len() as u32);
         ordinary.or(FIELDS.iter().position(|field| *field == name).map(|index| index as u32)).map(VariableId)
-    }
-
-    /// What a record must write to give `name` a new value.
-    pub fn sources(&self, name: &str) -> Sources {
-        let objects = name.match_indices('.').map(|(dot, _)| &name[..dot]);
-        let stored = |object| if object == "event" { STORED_EVENT } else { object };
-        Sources {
-            own: self.find(name),
-            objects: objects.filter_map(|object| self.find(stored(object))).collect(),
-            is_of_event: name.starts_with("event.") && self.find(STORED_EVENT).is_none(),
-        }
     }
 
     pub fn name(&self, variable: VariableId) -> &str {

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::event::EventId;
 use super::names::{VariableId, Variables};
-use super::value::Value;
-use super::{Trace, Write};
+use super::record::Write;
+use super::recorded::Trace;
+use crate::order::EventId;
+use crate::value::Value;
 
 /// The last value of each variable that has been written.
 pub struct State<'a> {

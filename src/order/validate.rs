@@ -2,13 +2,10 @@
 
 use rayon::prelude::*;
 
-use super::Trace;
+use super::clocks::{Order, Senders};
 use super::event::{EventId, ProcessId};
 use super::extent::Extent;
-use super::fault::Fault;
 use super::graph::{EdgeKind, Graph, Incoming};
-use super::order::{Order, Senders};
-use super::rules::{Mismatch, check_cause};
 
 /// An event whose clock does not fit that of a direct cause.
 #[derive(Clone, Copy, Debug)]
@@ -40,16 +37,24 @@ pub fn check(order: &Order) -> Result<Graph, Flaw> {
     Ok(Graph::new(Extent::clone(order), edges.into_iter().collect::<Result<_, _>>()?))
 }
 
-impl Flaw {
-    pub fn describe(self, trace: &Trace, order: &Order) -> Fault {
-        let (event, cause) = (trace.cite(self.event), trace.cite(self.cause));
-        match self.mismatch {
-            Mismatch::Cycle => event.cycle(cause),
-            Mismatch::Forgets(position) => {
-                let other = ProcessId(position as u32);
-                let known = trace.entry(other.at(order.known(self.cause, other))).counter;
-                event.forgets(cause, trace.name(other), known)
-            }
-        }
+/// How the clock of an event fails against that of one of its causes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mismatch {
+    /// The cause has the event in its own past.
+    Cycle,
+    /// The cause knew more of the process at this position.
+    Forgets(usize),
+}
+
+/// `own` is the position of the event's process. Clocks may be of ranks or of logged counters.
+#[inline]
+pub fn check_cause<T: PartialOrd>(clock: &[T], own: usize, cause: &[T]) -> Result<(), Mismatch> {
+    if cause.get(own) >= clock.get(own) {
+        return Err(Mismatch::Cycle);
     }
+    // With no early exit this compiles to vector instructions.
+    if cause.iter().zip(clock).fold(true, |all, (known, now)| all & (known <= now)) {
+        return Ok(());
+    }
+    Err(Mismatch::Forgets(cause.iter().zip(clock).take_while(|(known, now)| known <= now).count()))
 }

@@ -1,10 +1,10 @@
 //! The order that wall clocks add when they agree to within a known skew.
 
-use super::Trace;
-use super::event::{EventId, Rank};
 use super::fault::{Blemish, Fault, Warnings};
-use super::graph::{EdgeKind, Graph, Incoming};
-use super::time::{Nanoseconds, Times};
+use super::recorded::Trace;
+use super::times::Times;
+use crate::order::{EdgeKind, EventId, Graph, Incoming, Rank};
+use crate::value::Nanoseconds;
 
 /// Orders `e` before `f` wherever `time(e) + skew < time(f)`.
 pub fn impose(

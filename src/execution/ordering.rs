@@ -1,17 +1,14 @@
 //! Derives the order of an execution from its clocks, its message ids and its times.
 
-use super::event::{Cut, Rank};
-use super::extent::Extent;
 use super::fault::{Blemish, Fault, Warnings};
-use super::graph::Graph;
-use super::happens_before::HappensBefore;
 use super::message_ids::{Matched, explain_missing_order};
-use super::order::Order;
-use super::rules::Mismatch;
-use super::time::{Nanoseconds, TimeUnit};
+use super::recorded::Trace;
+use super::skew;
 use super::traffic::Traffic;
-use super::validate::{self, Flaw};
-use super::{Trace, closure, skew};
+use crate::order::{
+    Cut, Extent, Flaw, Graph, HappensBefore, Mismatch, Order, ProcessId, Rank, closure, validate,
+};
+use crate::value::{Nanoseconds, TimeUnit};
 use crate::words::counted;
 
 /// How the order is to be derived from the records.
@@ -111,4 +108,18 @@ fn close(order: &mut Order, example: Fault, warnings: &mut Warnings) -> Result<G
         format!("repaired {}; for one, {}", counted(closure::close(order)?.max(1), "clock"), example.message);
     warnings.add(Blemish::Repaired, || Fault { message, help: None, ..example });
     validate::check(order)
+}
+
+impl Flaw {
+    pub fn describe(self, trace: &Trace, order: &Order) -> Fault {
+        let (event, cause) = (trace.cite(self.event), trace.cite(self.cause));
+        match self.mismatch {
+            Mismatch::Cycle => event.cycle(cause),
+            Mismatch::Forgets(position) => {
+                let other = ProcessId(position as u32);
+                let known = trace.entry(other.at(order.known(self.cause, other))).counter;
+                event.forgets(cause, trace.name(other), known)
+            }
+        }
+    }
 }

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use serde::de::{Deserialize, Deserializer, Error};
 use serde_json::value::RawValue;
 
-use super::value::Value;
+use super::variants::Value;
 use crate::limits;
 
 /// A value, and its members if it is an object.

@@ -7,14 +7,13 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 use serde_json::Value as Json;
 
-use super::event::{EventId, ProcessId};
 use super::fault::{Blemish, Fault, Warnings};
-use super::graph::{EdgeKind, Incoming};
 use super::names::VariableId;
-use super::order::Order;
+use super::record::Process;
+use super::recorded::Trace;
 use super::traffic::{Message, Receipt, Traffic};
-use super::value::Value;
-use super::{Process, Trace};
+use crate::order::{EdgeKind, EventId, Incoming, Order, ProcessId};
+use crate::value::Value;
 
 /// Ids are equal if they are spelt alike. Most are numbers, which are faster left as such.
 #[derive(PartialEq, Eq, Hash)]

@@ -1,7 +1,7 @@
 //! The records of one process while a log is being read, and their sorting by counter.
 
 use super::fault::{Blemish, Fault, Warnings};
-use super::{Entry, Process};
+use super::record::{Entry, Process};
 
 /// Logged counters in 32 bits. The rare ones that do not fit are stored here and referred to by index.
 #[derive(Clone, Debug, Default)]

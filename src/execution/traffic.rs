@@ -1,7 +1,7 @@
 //! The messages of an execution whose log has ids for them.
 
-use super::event::EventId;
-use super::value::Value;
+use crate::order::EventId;
+use crate::value::Value;
 
 #[derive(Clone, Debug)]
 pub struct Message {

@@ -3,10 +3,10 @@
 use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 
+use super::clocks::Order;
 use super::event::{Cut, EventId, Precedence, ProcessId, Rank, within};
 use super::extent::Stretch;
 use super::graph::{Follow, Graph};
-use super::order::Order;
 use super::projection::Projection;
 use super::validate;
 use crate::budget::{Allowance, Budget, Halt, Resource};

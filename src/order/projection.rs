@@ -3,9 +3,9 @@
 //! Happens-before is transitive, so those events are ordered as in the whole execution. The searches run on the dense
 //! order inside, whose processes are called lanes, and what they find is lifted back.
 
+use super::clocks::Order;
 use super::event::{Cut, EventId, ProcessId, Rank};
 use super::graph::{Follow, Graph};
-use super::order::Order;
 use super::sweep::Sweep;
 use crate::budget::{Budget, Halt};
 

@@ -5,9 +5,9 @@ use std::str::FromStr;
 
 use arcstr::ArcStr;
 
-use super::nested::Nested;
-use super::value::{Types, Value};
-use super::{Trace, Write};
+use super::record::Write;
+use super::recorded::Trace;
+use crate::value::{Nested, Types, Value};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Catalog(BTreeMap<ArcStr, BTreeMap<ArcStr, Types>>);

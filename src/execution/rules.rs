@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use super::fault::Fault;
-use super::{Origin, Write};
+use super::record::{Entry, Origin, Process, Write};
 use crate::words::nearest;
 
 const REPAIR_HELP: &str = "--repair fills in what such clocks must have known";
@@ -16,28 +16,6 @@ pub struct Cited<'a> {
     pub text: &'a str,
     pub writes: &'a [Write],
     pub origin: Origin,
-}
-
-/// How the clock of an event fails against that of one of its causes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mismatch {
-    /// The cause has the event in its own past.
-    Cycle,
-    /// The cause knew more of the process at this position.
-    Forgets(usize),
-}
-
-/// `own` is the position of the event's process. Clocks may be of ranks or of logged counters.
-#[inline]
-pub fn check_cause<T: PartialOrd>(clock: &[T], own: usize, cause: &[T]) -> Result<(), Mismatch> {
-    if cause.get(own) >= clock.get(own) {
-        return Err(Mismatch::Cycle);
-    }
-    // With no early exit this compiles to vector instructions.
-    if cause.iter().zip(clock).fold(true, |all, (known, now)| all & (known <= now)) {
-        return Ok(());
-    }
-    Err(Mismatch::Forgets(cause.iter().zip(clock).take_while(|(known, now)| known <= now).count()))
 }
 
 impl Display for Cited<'_> {
@@ -118,5 +96,12 @@ impl Cited<'_> {
     pub fn names_unlogged(self, other: &str, named: u64, last: u64) -> Fault {
         let message = format!("a clock names {other}:{named}, but the log of {other} ends at {other}:{last}");
         self.mark(Fault::new(message).help("was that log cut short?"), "this clock")
+    }
+}
+
+impl Process {
+    pub fn cite<'a>(&'a self, entry: &'a Entry) -> Cited<'a> {
+        let Entry { counter, ref text, origin, .. } = *entry;
+        Cited { process: &self.name, counter, text, writes: self.writes_of(entry), origin }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::Origin;
+use super::record::Origin;
 use crate::limits;
 use crate::words::{clip, grouped};
 

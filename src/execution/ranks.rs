@@ -1,10 +1,10 @@
 //! Turns logged counters, which may skip, into ranks among the logged events.
 
-use super::event::Rank;
 use super::fault::{Blemish, Fault, Warnings};
 use super::lane::{Lane, Stamps};
 use super::names::Names;
-use super::{Entry, Process};
+use super::record::{Entry, Process};
+use crate::order::Rank;
 
 /// What every lane needs to know of one process to read its entries in clocks.
 pub struct Column {

@@ -1,9 +1,8 @@
 //! The transitive closure of clocks that name only some of each event's past.
 
+use super::clocks::Order;
 use super::event::EventId;
-use super::order::Order;
-use super::rules::Mismatch;
-use super::validate::Flaw;
+use super::validate::{Flaw, Mismatch};
 
 /// Raises every clock to cover the clocks of the events that it names. Returns how many changed.
 pub fn close(order: &mut Order) -> Result<usize, Flaw> {

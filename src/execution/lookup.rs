@@ -1,0 +1,62 @@
+//! Finds processes and events by the names that users give.
+
+use super::recorded::Trace;
+use crate::order::{EventId, ProcessId, Rank};
+use crate::problem::Problem;
+use crate::words::{listed, nearest};
+
+impl Trace {
+    pub fn find_process(&self, name: &str) -> Result<ProcessId, Problem> {
+        let names = self.processes.iter().map(|process| process.name.as_str());
+        let found = self.order.processes().find(|&process| self.name(process) == name);
+        found.ok_or_else(|| unknown_process(name, names))
+    }
+
+    /// The first or last event of `process` whose text matches.
+    fn find_by_text(&self, process: &str, pattern: &str, wants_last: bool) -> Result<EventId, Problem> {
+        let regex = regex::Regex::new(pattern)
+            .map_err(|error| Problem::new(format!("invalid regex /{pattern}/: {error}")))?;
+        let mut matching = self
+            .order
+            .events_of(self.find_process(process)?)
+            .filter(|&event| regex.is_match(&self.entry(event).text));
+        let found = if wants_last { matching.next_back() } else { matching.next() };
+        found.ok_or_else(|| Problem::new(format!("no event of {process} matches /{pattern}/")))
+    }
+
+    /// The event called `name`: `a:7`, `a:/regex/` or `a:/regex/last`.
+    pub fn find_event(&self, name: &str) -> Result<EventId, Problem> {
+        let by_text = name
+            .strip_suffix("last")
+            .unwrap_or(name)
+            .strip_suffix('/')
+            .and_then(|rest| rest.split_once(":/"));
+        if let Some((process, pattern)) = by_text {
+            return self.find_by_text(process, pattern, name.ends_with("last"));
+        }
+        let parts =
+            name.rsplit_once(':').and_then(|(process, counter)| Some((process, counter.parse().ok()?)));
+        let Some((process, counter)): Option<(&str, u64)> = parts else {
+            return Err(Problem::new(format!("`{name}` is not an event name"))
+                .help("an event is a process and its own counter, as in a:7, or a regex on its text, as in a:/sent/"));
+        };
+        let process = self.find_process(process)?;
+        let events = &self.processes[process].entries[1..];
+        let index = events.binary_search_by_key(&counter, |entry| entry.counter).map_err(|next| {
+            let near =
+                (next.saturating_sub(1)..events.len().min(next + 1)).map(|at| process.at(at as Rank + 1));
+            Problem::new(format!("{} has no event {name}", self.label)).help(match events {
+                [] => "that process logged no event".to_owned(),
+                _ => format!("the nearest: {}", listed(near.map(|event| self.event_name(event)))),
+            })
+        })?;
+        Ok(process.at(index as Rank + 1))
+    }
+}
+
+pub fn unknown_process<'a>(name: &str, known: impl Iterator<Item = &'a str> + Clone) -> Problem {
+    Problem::new(format!("there is no process `{name}`")).help(match nearest(name, known.clone()) {
+        Some(near) => format!("did you mean `{near}`? The processes are {}", listed(known)),
+        None => format!("the processes are {}", listed(known)),
+    })
+}

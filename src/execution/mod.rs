@@ -1,0 +1,33 @@
+//! One execution: its processes, their events and variables, and the order between the events.
+
+mod batch;
+mod builder;
+mod catalog;
+mod fault;
+mod lane;
+mod lookup;
+mod message_ids;
+mod names;
+mod ordering;
+mod ranks;
+mod record;
+mod recorded;
+mod rules;
+mod skew;
+mod sources;
+mod state;
+mod times;
+mod traffic;
+
+pub use self::batch::Batch;
+pub use self::builder::Builder;
+pub use self::catalog::{Catalog, Initial};
+pub use self::fault::{Blemish, Fault, Warning, Warnings};
+pub use self::lookup::unknown_process;
+pub use self::names::{Names, VariableId, Variables};
+pub use self::ordering::Rules;
+pub use self::record::{FailedAssertion, Origin, Process, Write};
+pub use self::recorded::{Provenance, Trace};
+pub use self::rules::Cited;
+pub use self::sources::Sources;
+pub use self::times::Times;

@@ -1,0 +1,74 @@
+//! What was logged, process by process, and where.
+
+use std::ops::Range;
+
+use arcstr::ArcStr;
+
+use super::names::VariableId;
+use crate::value::Value;
+
+/// Where a record was read: a file of the trace's `files`, and a line from 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Origin {
+    pub file: u32,
+    pub line: u32,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Write {
+    pub variable: VariableId,
+    pub value: Value,
+}
+
+/// What was logged for one event or initial state.
+#[derive(Clone, Debug, Default)]
+pub struct Entry {
+    pub counter: u64,
+    pub text: ArcStr,
+    /// Line 0 for an initial state that no record gives.
+    pub origin: Origin,
+    pub(super) writes: Range<u32>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Process {
+    pub name: ArcStr,
+    /// By rank.
+    pub entries: Vec<Entry>,
+    pub(super) writes: Vec<Write>,
+}
+
+impl Process {
+    #[inline]
+    pub fn writes_of(&self, entry: &Entry) -> &[Write] {
+        &self.writes[entry.writes.start as usize..entry.writes.end as usize]
+    }
+
+    /// The value that one record wrote to `variable`.
+    pub fn written(&self, entry: &Entry, variable: VariableId) -> Option<&Value> {
+        self.writes_of(entry).iter().rev().find(|write| write.variable == variable).map(|write| &write.value)
+    }
+
+    pub fn all_writes(&self) -> impl Iterator<Item = &Write> {
+        self.entries.iter().flat_map(|entry| self.writes_of(entry))
+    }
+}
+
+/// A failure that the program itself reported. It is no event.
+#[derive(Clone, Debug)]
+pub struct FailedAssertion {
+    pub text: ArcStr,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Location<'a> {
+    pub file: &'a str,
+    pub line: u32,
+}
+
+impl std::fmt::Display for Location<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "{}:{}", self.file, self.line)
+    }
+}

@@ -1,0 +1,93 @@
+//! One execution, once it is read and validated.
+
+use arcstr::ArcStr;
+
+use super::fault::Fault;
+use super::names::Variables;
+use super::record::{Entry, FailedAssertion, Location, Origin, Process, Write};
+use super::rules::Cited;
+use super::traffic::Traffic;
+use crate::order::{EventId, HappensBefore, ProcessId};
+use crate::value::TimeUnit;
+
+/// How to pick an execution out again from among several.
+#[derive(Clone, Debug, Default)]
+pub struct Provenance {
+    /// Its own argument, under `--each`.
+    pub path: Option<std::path::PathBuf>,
+    /// Its number for `--execution`, if its log holds several.
+    pub number: Option<usize>,
+    /// Its number for `--only-run`.
+    pub position: usize,
+    /// It lacks a process, variable or type that the others have, or `--execution` would take its number for a label.
+    pub needs_others: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Trace {
+    /// The path or label that names this execution.
+    pub label: String,
+    pub provenance: Provenance,
+    pub files: Vec<ArcStr>,
+    /// By name, in natural order.
+    pub processes: Vec<Process>,
+    pub variables: Variables,
+    pub order: HappensBefore,
+    /// `None` unless the log has message ids.
+    pub traffic: Option<Traffic>,
+    pub has_message_fields: bool,
+    /// The unit of times that are numbers.
+    pub time_unit: Option<TimeUnit>,
+
+    /// Lines of a text log that belong to no record.
+    pub skipped_lines: usize,
+    pub failed_assertions: Vec<FailedAssertion>,
+}
+
+impl Trace {
+    /// With clocks alone, the direct edges stand for the deliveries.
+    pub fn delivery_count(&self) -> usize {
+        self.traffic
+            .as_ref()
+            .map_or_else(|| self.order.edges().count(), |traffic| traffic.deliveries().count())
+    }
+
+    pub fn entry(&self, event: EventId) -> &Entry {
+        &self.processes[event.process].entries[event.rank as usize]
+    }
+
+    pub fn writes(&self, event: EventId) -> &[Write] {
+        self.processes[event.process].writes_of(self.entry(event))
+    }
+
+    pub fn name(&self, process: ProcessId) -> &str {
+        &self.processes[process].name
+    }
+
+    pub fn names(&self) -> Vec<ArcStr> {
+        self.processes.iter().map(|process| process.name.clone()).collect()
+    }
+
+    /// `a:7`.
+    pub fn event_name(&self, event: EventId) -> String {
+        format!("{}:{}", self.name(event.process), self.entry(event).counter)
+    }
+
+    /// The file and line of an event, or of the record that gives an initial state.
+    pub fn location(&self, event: EventId) -> Option<Location<'_>> {
+        self.locate(self.entry(event).origin)
+    }
+
+    pub fn locate(&self, Origin { file, line }: Origin) -> Option<Location<'_>> {
+        (line > 0).then(|| Location { file: &self.files[file as usize], line })
+    }
+
+    /// Marks the record of `event` in a fault.
+    pub fn mark(&self, fault: Fault, event: EventId, label: impl std::fmt::Display) -> Fault {
+        self.cite(event).mark(fault, label)
+    }
+
+    pub fn cite(&self, event: EventId) -> Cited<'_> {
+        self.processes[event.process].cite(self.entry(event))
+    }
+}

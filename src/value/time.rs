@@ -1,0 +1,66 @@
+//! Durations and instants, in whole nanoseconds.
+
+use std::fmt::{self, Display};
+use std::str::FromStr;
+
+/// A duration, or an instant since the epoch.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Nanoseconds(pub i128);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum TimeUnit {
+    S,
+    Ms,
+    Us,
+    Ns,
+}
+
+impl TimeUnit {
+    pub fn nanoseconds(self) -> i128 {
+        1000_i128.pow(Self::Ns as u32 - self as u32)
+    }
+}
+
+/// Scales a decimal number by its digits, since a float would round an epoch time.
+pub fn scaled(decimal: &str, unit: i128) -> Option<Nanoseconds> {
+    let (whole, fraction) = decimal.split_once('.').unwrap_or((decimal, ""));
+    let fraction = fraction.get(..fraction.len().min(12))?;
+    let digits: i128 =
+        format!("{whole}{fraction}").parse().ok().filter(|digits: &i128| digits.unsigned_abs() < 1 << 80)?;
+    Some(Nanoseconds(digits * unit / 10_i128.pow(fraction.len() as u32)))
+}
+
+impl FromStr for Nanoseconds {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        const EXPECTED: &str = "expected a number and a unit (ns, us, ms, s, m or h), as in 5ms";
+        let (number, unit) =
+            text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
+        let unit = match unit.trim() {
+            "ns" => 1,
+            "us" | "µs" => 1_000,
+            "ms" => 1_000_000,
+            "s" => 1_000_000_000,
+            "m" | "min" => 60_000_000_000,
+            "h" => 3_600_000_000_000,
+            "" if number == "0" => 1,
+            _ => return Err(EXPECTED),
+        };
+        scaled(number, unit).ok_or(EXPECTED)
+    }
+}
+
+/// Exact, and in a form that parses again.
+impl Display for Nanoseconds {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let size = self.0.unsigned_abs();
+        let step = (1..=3).rev().find(|&step| size >= 1000_u128.pow(step)).unwrap_or(0);
+        let scale = 1000_u128.pow(step);
+        let decimal = format!("{}.{:02$}", size / scale, size % scale, 3 * step as usize);
+        let sign = if self.0 < 0 { "-" } else { "" };
+        let unit = ["ns", "us", "ms", "s"][step as usize];
+        write!(out, "{sign}{}{unit}", decimal.trim_end_matches('0').trim_end_matches('.'))
+    }
+}
