@@ -5,39 +5,20 @@
 //! expression becomes a [`Formula`].
 
 mod bind;
-mod bounds;
-mod closeness;
-mod column;
-mod expr;
-mod formula;
-mod index;
+mod eval;
 mod keys;
-mod lint;
-mod machine;
-mod operand;
-mod parser;
 mod pattern;
-mod scanner;
-mod sense;
-mod sightings;
-mod slips;
+mod span;
 mod syntax;
-mod template;
 
-pub use self::bind::{Binder, TermId};
-pub use self::bounds::{Bounds, Surveyor};
-pub use self::column::{Column, NEVER, Run};
-pub use self::expr::{Comparison, Expr, Operator, Sign};
-pub use self::formula::{Columns, Formula, Term, Terms, changes, columns};
-pub use self::index::{KeyIndex, KeyedTerms};
-pub use self::keys::{Key, KeySource, KeyTable, MAX_KEY_NAMES, Pick};
-pub use self::lint::{Facts, Remarks};
-pub use self::machine::{Input, Machine, Running, Slot, SlotId, Step};
-pub use self::parser::Vocabulary;
-pub use self::scanner::is_identifier;
-pub use self::sense::Sense;
-pub use self::sightings::Sightings;
-pub use self::slips::Slips;
+pub use self::bind::{Binder, Facts, Remarks, Sightings, Slips};
+pub use self::eval::{
+    Bounds, Column, Columns, Comparison, Expr, Formula, History, Input, Machine, NEVER, Operator, Run,
+    Running, Sense, Sign, Slot, SlotId, Step, Surveyor, Term, TermId, Terms, changes, columns,
+};
+pub use self::keys::{KeyIndex, KeySource, KeyTable, KeyedTerms, Pick};
+pub use self::pattern::{Key, MAX_KEY_NAMES};
+pub use self::span::{Span, Text};
 pub use self::syntax::{
-    Binding, Grammar, History, Kind, Node, Predicate, Quantifier, Span, Temporal, Text, Who,
+    Binding, Grammar, Kind, Node, Predicate, Quantifier, Temporal, Vocabulary, Who, is_identifier,
 };

@@ -4,12 +4,12 @@ use std::ops::ControlFlow;
 
 use arcstr::ArcStr;
 
-use super::expr::Operator;
-use super::keys::KeyTable;
-use super::pattern::Pattern;
-use super::syntax::{Kind, Node};
 use crate::budget::{Budget, Halt};
 use crate::execution::Trace;
+use crate::predicate::eval::Operator;
+use crate::predicate::keys::KeyTable;
+use crate::predicate::pattern::Pattern;
+use crate::predicate::syntax::{Kind, Node};
 use crate::value::{Types, Value};
 
 #[derive(Clone, Debug)]

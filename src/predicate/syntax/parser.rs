@@ -5,11 +5,12 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::expr::{Comparison, Operator, Sign};
-use super::pattern::Pattern;
 use super::scanner::Scanner;
-use super::syntax::{Binding, Grammar, Kind, Node, Predicate, Span, Subject, Temporal, Text};
+use super::tree::{Binding, Grammar, Kind, Node, Predicate, Subject, Temporal};
 use crate::limits;
+use crate::predicate::eval::{Comparison, Operator, Sign};
+use crate::predicate::pattern::Pattern;
+use crate::predicate::span::{Span, Text};
 use crate::problem::Problem;
 use crate::value::Value;
 

@@ -2,12 +2,12 @@
 
 use arcstr::ArcStr;
 
-use super::expr::Operator;
-use super::keys::{KeyId, KeyTable};
-use super::pattern::Pattern;
-use super::syntax::{History, Kind, Node, Who};
 use crate::budget::{Budget, Halt};
 use crate::execution::Trace;
+use crate::predicate::eval::{History, Operator};
+use crate::predicate::keys::KeyTable;
+use crate::predicate::pattern::{KeyId, Pattern};
+use crate::predicate::syntax::{Kind, Node, Who};
 use crate::problem::Problem;
 use crate::value::Value;
 use crate::words::listed;

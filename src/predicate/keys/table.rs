@@ -1,136 +1,20 @@
-//! The keys of `--for`: where their values come from, and which combinations a log has.
-
-use std::str::FromStr;
+//! The combinations of keys that a log has.
 
 use arcstr::ArcStr;
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::pattern::Pattern;
-use super::scanner::is_identifier;
-use super::syntax::{Span, Text};
+use super::source::KeySource;
 use crate::budget::{Allowance, Budget};
-use crate::execution::{Catalog, Process, Trace};
+use crate::execution::{Process, Trace};
 use crate::limits;
-use crate::problem::Problem;
+use crate::predicate::pattern::{Key, MAX_KEY_NAMES};
 use crate::stopped::Stopped;
 use crate::value::{Types, Value};
-use crate::words::{counted, grouped, listed, natural_order, nearest};
+use crate::words::{counted, grouped, natural_order};
 
-pub const MAX_KEY_NAMES: usize = 4;
 /// What one key takes, in the list of combinations and in the tables of symbols.
 const KEY_BYTES: usize = 200;
-
-/// A position among the `--for` names.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct KeyId(pub u8);
-
-impl KeyId {
-    pub fn index(self) -> usize {
-        self.0.into()
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Key {
-    pub value: Value,
-    /// What `${name}` matches.
-    pub spelling: ArcStr,
-}
-
-impl Key {
-    /// `t=42 u=red`.
-    pub fn describe(names: &[String], keys: &[Self]) -> String {
-        names
-            .iter()
-            .zip(keys)
-            .map(|(name, key)| format!("{name}={}", key.spelling))
-            .collect::<Vec<_>>()
-            .join(" ")
-    }
-}
-
-/// `NAME=VARIABLE` or `NAME=/REGEX/`.
-#[derive(Clone, Debug)]
-pub struct KeySource {
-    pub name: String,
-    pub span: Span,
-    pattern: Option<Pattern>,
-}
-
-impl KeySource {
-    pub fn new(name: &str, span: Span) -> Result<Self, Problem> {
-        if !is_identifier(name) || name.parse::<bool>().is_ok() {
-            return Err(span
-                .problem(format!("`{name}` cannot name a key"))
-                .help("use a plain word, as in t=TraceID"));
-        }
-        let regex = span.as_str().strip_prefix('/').and_then(|rest| rest.strip_suffix('/'));
-        let pattern = regex.map(|source| Pattern::new(source, span.clone(), &[])).transpose()?;
-        Ok(Self { name: name.to_owned(), span, pattern })
-    }
-
-    pub fn from_argument(argument: &str) -> Result<Self, Problem> {
-        let whole = Span::whole(&Text::argument("--for", argument));
-        let expected = || whole.problem("expected NAME=VARIABLE or NAME=/REGEX/");
-        let (name, _) = argument.split_once('=').ok_or_else(expected)?;
-        Self::new(name, Span { range: name.len() + 1..argument.len(), ..whole })
-    }
-
-    /// The names of `sources`, if they can be used together.
-    pub fn names(sources: &[Self]) -> Result<Vec<String>, Problem> {
-        for (index, source) in sources.iter().enumerate() {
-            if index == MAX_KEY_NAMES {
-                return Err(source.span.problem(format!("a question can have at most {MAX_KEY_NAMES} keys")));
-            }
-            if sources[..index].iter().any(|other| other.name == source.name) {
-                return Err(source.span.problem(format!("the key `{}` is given twice", source.name)));
-            }
-        }
-        Ok(sources.iter().map(|source| source.name.clone()).collect())
-    }
-
-    /// Why no execution has any key, as far as `sources` alone can tell.
-    pub fn explain_none(sources: &[Self], catalog: &Catalog) -> Problem {
-        let variables = || catalog.processes().flat_map(|process| catalog.variables(process));
-        let is_unknown = |source: &&Self| {
-            source.pattern.is_none() && !variables().any(|name| name == source.span.as_str())
-        };
-        if let Some(source) = sources.iter().find(is_unknown) {
-            let problem = source
-                .span
-                .problem(format!("the key `{}` has no values: no process has this variable", source.name));
-            return problem.help(match nearest(source.span.as_str(), variables()) {
-                Some(near) => format!("did you mean `{near}`?"),
-                None => "`cutline summary` lists the variables; a regex on the events' text stands between slashes".to_owned(),
-            });
-        }
-        let message = match sources {
-            [only] => format!("the key `{}` has no values in any event", only.name),
-            _ => format!(
-                "no event has values for {} together",
-                listed(sources.iter().map(|source| &source.name))
-            ),
-        };
-        sources.iter().fold(Problem::new(message), |problem, source| problem.at(source.span.excerpt("")))
-    }
-}
-
-/// `--only NAME=VALUE`.
-#[derive(Clone, Debug)]
-pub struct Pick {
-    pub name: String,
-    pub spelling: String,
-}
-
-impl FromStr for Pick {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let (name, spelling) = text.split_once('=').ok_or("expected NAME=VALUE")?;
-        Ok(Self { name: name.to_owned(), spelling: spelling.to_owned() })
-    }
-}
 
 /// A number for a value or a spelling that some key has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

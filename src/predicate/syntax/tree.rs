@@ -1,55 +1,11 @@
 //! Predicates and temporal formulas as written. Nothing here knows of logs.
 
-use std::fmt::Display;
-use std::ops::Range;
-use std::sync::Arc;
-
 use arcstr::ArcStr;
 
-use super::expr::Operator;
-use super::keys::KeyId;
-use super::pattern::Pattern;
-use crate::problem::{Excerpt, Problem};
+use crate::predicate::eval::{History, Operator};
+use crate::predicate::pattern::{KeyId, Pattern};
+use crate::predicate::span::Span;
 use crate::value::Value;
-
-/// Text to be parsed, and where the user wrote it.
-#[derive(Debug)]
-pub struct Text {
-    pub source: String,
-    pub first_line: usize,
-    pub content: String,
-}
-
-impl Text {
-    /// Text from the command line, which errors call `name`.
-    pub fn argument(name: &str, content: &str) -> Arc<Self> {
-        Arc::new(Self { source: name.to_owned(), first_line: 1, content: content.to_owned() })
-    }
-}
-
-#[derive(Clone, Debug)]
-pub struct Span {
-    pub text: Arc<Text>,
-    pub range: Range<usize>,
-}
-
-impl Span {
-    pub fn whole(text: &Arc<Text>) -> Self {
-        Self { text: text.clone(), range: 0..text.content.len() }
-    }
-
-    pub fn as_str(&self) -> &str {
-        &self.text.content[self.range.clone()]
-    }
-
-    pub fn excerpt(&self, label: impl Display) -> Excerpt {
-        Excerpt::part(&self.text.source, self.text.first_line, &self.text.content, self.range.clone(), label)
-    }
-
-    pub fn problem(&self, message: impl Display) -> Problem {
-        Problem::new(message).at(self.excerpt(""))
-    }
-}
 
 #[derive(Clone, Debug)]
 pub struct Node {
@@ -85,17 +41,6 @@ pub enum Who {
     Named(ArcStr),
     /// A position among the bindings in scope, outermost first.
     Bound(usize),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum History {
-    Seen,
-    Times,
-    /// Its operands are the start and the end.
-    Between,
-    /// Its operands are the value and the condition.
-    Last,
-    Ended,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

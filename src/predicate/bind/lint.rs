@@ -1,9 +1,9 @@
 //! Finds the typos that would let a predicate pass by looking at nothing.
 
-use super::expr::{Comparison, Operator};
 use super::sightings::Sightings;
-use super::syntax::{Binding, Grammar, History, Kind, Node, Predicate, Quantifier, Subject, Who};
 use crate::execution::{Catalog, unknown_process};
+use crate::predicate::eval::{Comparison, History, Operator};
+use crate::predicate::syntax::{Binding, Grammar, Kind, Node, Predicate, Quantifier, Subject, Who};
 use crate::problem::Problem;
 use crate::value::Types;
 use crate::words::{listed, nearest};

@@ -6,9 +6,8 @@ use std::sync::Arc;
 
 use num_bigint::BigInt;
 
-use super::keys::{Key, KeyId};
-use super::pattern::Pattern;
 use crate::budget::Halt;
+use crate::predicate::pattern::{Key, KeyId, Pattern};
 use crate::value::Value;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

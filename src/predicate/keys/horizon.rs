@@ -2,13 +2,11 @@
 
 use std::sync::Arc;
 
-use super::{Mention, Plan, Signal, equal_range};
+use super::plan::{Mention, Plan, Signal, equal_range};
 use crate::budget::{Budget, Halt};
 use crate::order::Rank;
-use crate::predicate::column::{Column, NEVER, Run};
-use crate::predicate::expr::{Expr, Operator};
-use crate::predicate::keys::Key;
-use crate::predicate::syntax::History;
+use crate::predicate::eval::{Column, Expr, History, NEVER, Operator, Run};
+use crate::predicate::pattern::Key;
 use crate::value::Value;
 
 impl Plan {

@@ -4,11 +4,11 @@ use arcstr::ArcStr;
 
 use super::column::Column;
 use super::expr::Expr;
-use super::keys::Key;
-use super::syntax::History;
+use super::history::History;
 use crate::budget::{Budget, Halt};
 use crate::execution::{Process, Sources, Variables, Write};
 use crate::order::Rank;
+use crate::predicate::pattern::Key;
 use crate::value::Value;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -36,34 +36,6 @@ pub struct Machine {
     pub slots: Vec<Slot>,
     /// What the rest of the predicate reads.
     pub terms: Vec<Expr<SlotId>>,
-}
-
-impl History {
-    pub fn initial(self) -> Value {
-        match self {
-            Self::Seen | Self::Between | Self::Ended => Value::Bool(false),
-            Self::Times => Value::Int(0),
-            Self::Last => Value::Unset,
-        }
-    }
-
-    /// The value after an event, if that event sets it.
-    #[inline]
-    pub fn advance(
-        self,
-        current: &Value,
-        mut operand: impl FnMut(usize) -> Result<Value, Halt>,
-    ) -> Result<Option<Value>, Halt> {
-        Ok(match (self, current) {
-            (Self::Seen, Value::Bool(false)) => operand(0)?.is_true().then_some(Value::Bool(true)),
-            (Self::Times, Value::Int(count)) => operand(0)?.is_true().then_some(Value::Int(count + 1)),
-            (Self::Between, &Value::Bool(inside)) => {
-                operand(inside.into())?.is_true().then_some(Value::Bool(!inside))
-            }
-            (Self::Last, _) if operand(1)?.is_true() => Some(operand(0)?),
-            _ => None,
-        })
-    }
 }
 
 /// What a machine sees of one record.

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use arcstr::ArcStr;
 
-use super::expr::Operator;
-use super::keys::KeyId;
 use super::parser::{Parsed, Parser};
-use super::pattern::Pattern;
 use super::scanner::Scanner;
-use super::syntax::{Binding, Grammar, History, Kind, Node, Quantifier, Span, Subject, Temporal, Text, Who};
+use super::tree::{Binding, Grammar, Kind, Node, Quantifier, Subject, Temporal, Who};
+use crate::predicate::eval::{History, Operator};
+use crate::predicate::pattern::{KeyId, Pattern};
+use crate::predicate::span::{Span, Text};
 use crate::problem::Problem;
 use crate::value::Value;
 use crate::words::{counted, nearest};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use arcstr::ArcStr;
 
-use super::syntax::{Span, Text};
+use crate::predicate::span::{Span, Text};
 use crate::problem::Problem;
 use crate::value::Value;
 

@@ -5,14 +5,14 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::bind::{Reach, TermId, group_by_process};
 use super::column::Column;
 use super::expr::{Expr, Operator};
-use super::keys::Key;
 use super::machine::Machine;
+use super::reach::{Reach, TermId, group_by_process};
 use crate::budget::{Allowance, Budget, Halt};
 use crate::execution::Trace;
 use crate::order::{ProcessId, Projection, Rank};
+use crate::predicate::pattern::Key;
 use crate::value::Value;
 
 #[derive(Clone, Debug)]

@@ -5,87 +5,23 @@
 //! the mentions are indexed. A key's machine is then evaluated with a horizon: each value comes with the first
 //! rank at which it could differ, and the machine jumps there.
 
-mod horizon;
-mod planner;
-
-use std::ops::{ControlFlow, Range};
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use self::planner::Planner;
-use super::bind::TermId;
-use super::column::{Column, Run};
-use super::expr::Expr;
-use super::formula::Terms;
-use super::keys::{Key, KeyId, KeyTable, MAX_KEY_NAMES, Symbol};
-use super::machine::Machine;
-use super::pattern::Pattern;
-use super::syntax::History;
-use super::template::Choices;
+use super::plan::{Check, Mention, Plan, equal_range};
+use super::planner::Planner;
+use super::table::{KeyTable, Symbol};
 use crate::budget::{Allowance, Budget, Halt};
 use crate::execution::Trace;
-use crate::order::{ProcessId, Rank};
+use crate::order::ProcessId;
+use crate::predicate::eval::{Column, Machine, TermId, Terms};
+use crate::predicate::pattern::{Choices, Key, MAX_KEY_NAMES};
 use crate::value::Value;
-
-#[derive(Clone, Copy, Debug)]
-enum Signal {
-    /// An index into the shared columns.
-    Shared(usize),
-    /// An index into the tests.
-    Test(usize),
-    /// An index into the memories.
-    Memory(usize),
-}
-
-#[derive(Debug, PartialEq)]
-enum Check {
-    Equals(KeyId),
-    Matches(Pattern),
-}
-
-/// A test of a shared column against keys. It is true wherever it mentions them.
-#[derive(Debug, PartialEq)]
-struct Test {
-    check: Check,
-    subject: usize,
-    /// The shared column with its result for keys that are not mentioned.
-    otherwise: usize,
-}
-
-/// A slot that depends on a key.
-#[derive(Debug)]
-struct Memory {
-    history: History,
-    operands: Vec<Expr<Signal>>,
-}
-
-#[derive(Debug, Default)]
-struct Plan {
-    shared: Vec<Arc<Column>>,
-    tests: Vec<Test>,
-    memories: Vec<Memory>,
-    terms: Vec<Expr<Signal>>,
-    /// Whether a key is read other than through a test, so that it matters even where it is not mentioned.
-    reads_keys: bool,
-    /// Whether such a reading makes every change of a shared column matter.
-    is_slow: bool,
-    last_rank: Rank,
-    /// What it costs to evaluate the machine in one state, in the steps of a budget.
-    cost: usize,
-    /// The terms for a key that the process never mentions.
-    unmentioned: Vec<Arc<Column>>,
-}
 
 /// The value or spelling that each key name must have, where it matters.
 type Symbols = [Option<Symbol>; MAX_KEY_NAMES];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Mention {
-    process: ProcessId,
-    test: u32,
-    run: Run,
-}
 
 /// How a mention names each key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -179,11 +115,6 @@ impl<'a> KeyIndex<'a> {
             own: ProcessId::all(self.plans.len()).map(own).collect::<Result<_, _>>()?,
         })
     }
-}
-
-fn equal_range<K: Ord>(mentions: &[Mention], wanted: K, key: impl Fn(&Mention) -> K) -> Range<usize> {
-    mentions.partition_point(|mention| key(mention) < wanted)
-        ..mentions.partition_point(|mention| key(mention) <= wanted)
 }
 
 impl Plan {

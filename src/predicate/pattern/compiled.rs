@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use regex::Regex;
 
-use super::keys::Key;
-use super::syntax::Span;
+use super::key::Key;
 use super::template::{self, Template, first_group};
+use crate::predicate::span::Span;
 use crate::problem::Problem;
 
 /// Two patterns are equal if they are spelt alike.

@@ -2,13 +2,11 @@
 
 use std::sync::Arc;
 
-use super::{Check, Memory, Plan, Signal, Test};
+use super::plan::{Check, Memory, Plan, Signal, Test};
 use crate::budget::{Budget, Halt};
 use crate::execution::{Process, Trace};
 use crate::order::Rank;
-use crate::predicate::expr::{Comparison, Expr, Operator};
-use crate::predicate::machine::{Input, Machine, SlotId};
-use crate::predicate::syntax::History;
+use crate::predicate::eval::{Comparison, Expr, History, Input, Machine, Operator, SlotId};
 use crate::value::Value;
 
 pub struct Planner {

@@ -13,7 +13,7 @@ use regex_automata::nfa::thompson::{self, NFA, State};
 use regex_automata::util::primitives::StateID;
 use regex_automata::util::syntax;
 
-use super::keys::{Key, KeyId, MAX_KEY_NAMES};
+use super::key::{Key, KeyId, MAX_KEY_NAMES};
 use crate::budget::{Allowance, Budget, Halt};
 
 /// Bytes from here up are in no UTF-8 text, so one of them can mark each key.

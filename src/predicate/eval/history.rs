@@ -1,0 +1,43 @@
+//! What a process remembers of its own past.
+
+use crate::budget::Halt;
+use crate::value::Value;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum History {
+    Seen,
+    Times,
+    /// Its operands are the start and the end.
+    Between,
+    /// Its operands are the value and the condition.
+    Last,
+    Ended,
+}
+
+impl History {
+    pub fn initial(self) -> Value {
+        match self {
+            Self::Seen | Self::Between | Self::Ended => Value::Bool(false),
+            Self::Times => Value::Int(0),
+            Self::Last => Value::Unset,
+        }
+    }
+
+    /// The value after an event, if that event sets it.
+    #[inline]
+    pub fn advance(
+        self,
+        current: &Value,
+        mut operand: impl FnMut(usize) -> Result<Value, Halt>,
+    ) -> Result<Option<Value>, Halt> {
+        Ok(match (self, current) {
+            (Self::Seen, Value::Bool(false)) => operand(0)?.is_true().then_some(Value::Bool(true)),
+            (Self::Times, Value::Int(count)) => operand(0)?.is_true().then_some(Value::Int(count + 1)),
+            (Self::Between, &Value::Bool(inside)) => {
+                operand(inside.into())?.is_true().then_some(Value::Bool(!inside))
+            }
+            (Self::Last, _) if operand(1)?.is_true() => Some(operand(0)?),
+            _ => None,
+        })
+    }
+}

@@ -1,0 +1,20 @@
+//! Expressions, and their values in a state, a cut or a box.
+
+mod bounds;
+mod closeness;
+mod column;
+mod expr;
+mod formula;
+mod history;
+mod machine;
+mod reach;
+mod sense;
+
+pub use self::bounds::{Bounds, Surveyor};
+pub use self::column::{Column, NEVER, Run};
+pub use self::expr::{Comparison, Expr, Operator, Sign};
+pub use self::formula::{Columns, Formula, Term, Terms, changes, columns};
+pub use self::history::History;
+pub use self::machine::{Input, Machine, Running, Slot, SlotId, Step};
+pub use self::reach::{Reach, TermId, group_by_process};
+pub use self::sense::Sense;

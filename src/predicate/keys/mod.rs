@@ -1,0 +1,12 @@
+//! Asking once for each key.
+
+mod horizon;
+mod index;
+mod plan;
+mod planner;
+mod source;
+mod table;
+
+pub use self::index::{KeyIndex, KeyedTerms};
+pub use self::source::{KeySource, Pick};
+pub use self::table::KeyTable;

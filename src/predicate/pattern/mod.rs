@@ -1,0 +1,9 @@
+//! Regexes, which may hold keys.
+
+mod compiled;
+mod key;
+mod template;
+
+pub use self::compiled::Pattern;
+pub use self::key::{Key, KeyId, MAX_KEY_NAMES};
+pub use self::template::Choices;

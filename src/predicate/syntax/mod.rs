@@ -1,0 +1,10 @@
+//! From text to a tree.
+
+mod operand;
+mod parser;
+mod scanner;
+mod tree;
+
+pub use self::parser::Vocabulary;
+pub use self::scanner::is_identifier;
+pub use self::tree::{Binding, Grammar, Kind, Node, Predicate, Quantifier, Subject, Temporal, Who};
