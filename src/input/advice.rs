@@ -2,7 +2,9 @@
 
 use serde_json::Value as Json;
 
-use super::{Options, clock, format, table};
+use super::options::Options;
+use super::record::resembles_clock;
+use super::{reader, table};
 use crate::problem::{Excerpt, Problem};
 use crate::value::Value;
 use crate::words::listed;
@@ -22,7 +24,7 @@ pub fn no_format(name: &str, head: &[u8], options: &Options) -> Problem {
     let problem = first_lines.fold(Problem::new(message), |problem, (line, number)| {
         problem.at(Excerpt::whole(name, number, line, ""))
     });
-    let old_line_ends = || format::has_old_line_ends(&head).then(|| OLD_LINE_ENDS.to_owned());
+    let old_line_ends = || reader::has_old_line_ends(&head).then(|| OLD_LINE_ENDS.to_owned());
     let advice = old_line_ends()
         .or_else(|| for_json(&head))
         .or_else(|| for_broken_json(&head))
@@ -49,7 +51,7 @@ fn flatten<'a>(prefix: &str, json: &'a Json, members: &mut Vec<Member<'a>>) {
 
 /// A clock is an object of counters, and the process is a field whose value is one of its keys.
 fn for_json(head: &str) -> Option<String> {
-    let objects = format::sample_objects(head);
+    let objects = reader::sample_objects(head);
     let guess = |record| {
         let mut members = Vec::new();
         flatten("", record, &mut members);
@@ -81,7 +83,7 @@ fn name_a_field(fields: String) -> String {
 }
 
 fn for_text(head: &str) -> Option<String> {
-    let line = head.lines().find(|line| clock::resembles(line))?;
+    let line = head.lines().find(|line| resembles_clock(line))?;
     if line.contains("\"\"") {
         return None;
     }

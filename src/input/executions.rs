@@ -6,8 +6,8 @@
 use arcstr::ArcStr;
 use indexmap::IndexMap;
 
-use super::delimiter::is_append_mark;
-use super::part::Part;
+use super::record::Part;
+use super::text::is_append_mark;
 
 #[derive(Debug, Default)]
 pub struct Executions {

@@ -4,12 +4,13 @@ use std::io::{self, Read};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::time::Duration;
 
-use super::chunks::{Chunker, whole_lines};
+use super::advice;
+use super::bytes::{Chunker, Source, Stream, decode, whole_lines};
 use super::executions::Executions;
-use super::format::{Reader, Sequence};
-use super::part::Tail;
-use super::source::{Source, Stream, decode};
-use super::{Options, advice, explain};
+use super::options::Options;
+use super::quoting::explain;
+use super::reader::{Reader, Sequence};
+use super::record::Tail;
 use crate::budget::Progress;
 use crate::execution::{Batch, Warnings};
 use crate::limits;

@@ -5,12 +5,13 @@ use std::sync::Mutex;
 
 use rayon::prelude::*;
 
-use super::chunks::{Chunk, Chunker};
+use super::advice;
+use super::bytes::{Chunk, Chunker, Source};
 use super::executions::Executions;
-use super::format::{Ahead, Reader, Sequence};
-use super::part::{Part, Tail};
-use super::source::Source;
-use super::{Loaded, Options, Unreadable, advice, explain, explain_warnings};
+use super::options::Options;
+use super::quoting::{explain, explain_warnings};
+use super::reader::{Ahead, Reader, Sequence};
+use super::record::{Part, Tail};
 use crate::budget::Progress;
 use crate::execution::{Builder, Fault, Origin, Provenance, Trace, Warnings};
 use crate::limits;
@@ -297,4 +298,28 @@ fn choose(name: &str, mut sections: Vec<Section>, options: &Options) -> Result<V
         Some(index) => vec![sections.swap_remove(index)],
         None => sections,
     })
+}
+
+#[derive(Clone, Debug)]
+pub struct Unreadable {
+    pub label: String,
+    pub problem: Problem,
+}
+
+#[derive(Debug, Default)]
+pub struct Loaded {
+    pub executions: Vec<Result<Trace, Unreadable>>,
+    pub warnings: Vec<Problem>,
+}
+
+impl Loaded {
+    pub fn unreadable(label: &str, problem: Problem) -> Self {
+        Self { executions: vec![Err(Unreadable { label: label.to_owned(), problem })], warnings: Vec::new() }
+    }
+
+    pub fn merge(mut self, other: Self) -> Self {
+        self.executions.extend(other.executions);
+        self.warnings.extend(other.warnings);
+        self
+    }
 }

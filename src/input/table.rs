@@ -6,9 +6,7 @@ use csv::{ReaderBuilder, StringRecord, Trim};
 use foldhash::HashSet;
 use regex::Regex;
 
-use super::clock;
-use super::fields::{Draft, Fields, Role};
-use super::part::Part;
+use super::record::{Draft, Fields, Part, Role, clock};
 use crate::execution::{Blemish, Fault, Origin};
 use crate::value::{Nested, Value};
 

@@ -9,12 +9,12 @@ use std::cell::OnceCell;
 use arcstr::ArcStr;
 use foldhash::{HashMap, HashSet};
 
-use super::chunks::lines;
 use super::delimiter::{Delimiter, is_append_mark};
 use super::govector::Layout;
 use super::header::{Header, Reading};
-use super::part::Part;
 use crate::execution::{Blemish, Fault, Origin};
+use crate::input::bytes::lines;
+use crate::input::record::Part;
 
 /// What the records so far say of the current execution.
 #[derive(Debug, Default)]

@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 
 use serde_json::Value as Json;
 
-use super::fields::{Draft, Fields};
-use super::part::Part;
 use crate::execution::{Batch, FailedAssertion, Origin};
+use crate::input::record::{Draft, Fields, Part};
 use crate::value::Nested;
 
 pub fn recognises(record: &Json) -> bool {

@@ -1,24 +1,13 @@
 //! Vector clocks as they are logged.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
 use serde_json::Value as Json;
 
-use super::cursor::{Cursor, Literal};
-use super::part::Part;
+use super::cursor::Cursor;
+use super::part::{Part, Successor};
 use crate::execution::{Batch, Fault};
 use crate::limits;
 use crate::value::Value;
 use crate::words::clip;
-
-/// What came after one process's counter in the last clock that had it.
-#[derive(Clone, Debug, Default)]
-pub struct Successor {
-    /// The text up to the next counter, such as `, "b":`.
-    lead_in: Literal,
-    process: u32,
-}
 
 /// Reads an object of plain counters into the open record. On anything else it leaves all as it was.
 #[inline]
@@ -105,12 +94,4 @@ pub fn entry(name: &str, counter: &Json, batch: &mut Batch) -> Result<(), Fault>
     }
     batch.tick(process, value);
     Ok(())
-}
-
-/// Whether `text` has the start of something like `{"a":1`.
-pub fn resembles(text: &str) -> bool {
-    static START: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"\{ *\\?["'“”][^"'“”]*["'“”] *: *-?[0-9]+ *([,}]|$)"#).expect("the pattern is valid")
-    });
-    text.contains('{') && START.is_match(text)
 }

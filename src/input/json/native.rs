@@ -1,8 +1,6 @@
 //! The native record: a JSON object with `process`, `clock`, `event` and `vars`.
 
-use super::clock;
-use super::cursor::Cursor;
-use super::fields::{Draft, Role};
+use crate::input::record::{Cursor, Draft, Role, clock};
 use crate::value::Value;
 
 /// Returns `None` if `text` is not a JSON object.

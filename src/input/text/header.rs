@@ -1,9 +1,7 @@
 //! The line of a GoVector log that has the process and the clock.
 
-use super::cursor::Cursor;
-use super::part::Part;
-use super::{assignments, clock};
 use crate::execution::{Fault, Origin, VariableId};
+use crate::input::record::{Cursor, Part, assignments, clock};
 use crate::value::{TimeUnit, Value};
 
 /// A line that starts `host {clock}`, perhaps after a timestamp.

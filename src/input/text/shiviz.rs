@@ -5,14 +5,12 @@ use std::cell::OnceCell;
 use foldhash::HashSet;
 use indexmap::IndexMap;
 
-use super::chunks::{lines, whole_lines};
 use super::delimiter::{Delimiter, is_append_mark};
-use super::fields::{Draft, Fields, Role};
 use super::header::is_nobody;
 use super::javascript::{Found, JsRegex};
-use super::part::Part;
-use super::{assignments, clock};
 use crate::execution::{Fault, Origin, VariableId};
+use crate::input::bytes::{lines, whole_lines};
+use crate::input::record::{Draft, Fields, Part, Role, assignments, clock};
 use crate::problem::{Excerpt, Problem};
 use crate::value::{TimeUnit, Value};
 

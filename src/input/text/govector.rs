@@ -1,8 +1,8 @@
 //! Recognises the usual layouts of GoVector and ShiViz, which are read without a regex.
 
-use super::chunks::{lines, whole_lines};
 use super::delimiter::Delimiter;
 use super::header::Reading;
+use crate::input::bytes::{lines, whole_lines};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Layout {

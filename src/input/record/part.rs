@@ -1,7 +1,11 @@
 //! What a reader makes of one chunk.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::assignments::{self, Assignment};
-use super::clock::{self, Successor};
+use super::cursor::Literal;
 use crate::execution::{Batch, Blemish, Fault, Origin, Warnings};
 use crate::words::clip;
 
@@ -48,7 +52,7 @@ impl Part {
             return;
         }
         self.skipped_lines += usize::from(std::mem::replace(&mut self.last_skipped, origin) != origin);
-        if clock::resembles(line) {
+        if resembles_clock(line) {
             self.warnings.add(Blemish::StrayClock, || {
                 Fault::new("text that looks like a clock is in no record, and is left out")
                     .help("if it is an event, mend the line, or describe the layout with --regex")
@@ -83,4 +87,20 @@ impl Tail {
             warnings.add(Blemish::CutOff, || Fault { message, ..fault }.help("was the log cut off?"));
         }
     }
+}
+
+/// What came after one process's counter in the last clock that had it.
+#[derive(Clone, Debug, Default)]
+pub struct Successor {
+    /// The text up to the next counter, such as `, "b":`.
+    pub lead_in: Literal,
+    pub process: u32,
+}
+
+/// Whether `text` has the start of something like `{"a":1`.
+pub fn resembles_clock(text: &str) -> bool {
+    static START: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"\{ *\\?["'“”][^"'“”]*["'“”] *: *-?[0-9]+ *([,}]|$)"#).expect("the pattern is valid")
+    });
+    text.contains('{') && START.is_match(text)
 }

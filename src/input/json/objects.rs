@@ -3,11 +3,10 @@
 use serde_json::Value as Json;
 use serde_json::value::RawValue;
 
-use super::chunks::lines;
-use super::fields::{Draft, Fields};
-use super::part::Part;
 use super::{native, p_lang, pgo};
 use crate::execution::{Fault, Origin};
+use crate::input::bytes::lines;
+use crate::input::record::{Draft, Fields, Part};
 
 /// What each JSON object means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

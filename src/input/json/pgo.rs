@@ -2,9 +2,8 @@
 
 use serde_json::Value as Json;
 
-use super::clock;
-use super::fields::Draft;
 use crate::execution::{Fault, VariableId};
+use crate::input::record::{Draft, clock};
 use crate::value::Value;
 
 pub fn recognises(record: &Json) -> bool {

@@ -3,17 +3,12 @@
 use foldhash::HashSet;
 use serde_json::Value as Json;
 
-use super::chunks::{Chunk, whole_lines};
-use super::cursor::Cursor;
-use super::delimiter::Delimiter;
-use super::fields::{Fields, Role};
-use super::govector::Layout;
-use super::json::{self, Dialect};
-use super::pairing::{Paired, Pairer, Past};
-use super::part::Part;
-use super::shiviz::RecordRegex;
-use super::upload::{Anchoring, Preamble, USUAL_REGEX};
-use super::{Options, p_lang, pgo, table};
+use super::bytes::{Chunk, whole_lines};
+use super::json::{self, Dialect, p_lang, pgo};
+use super::options::{Format, Options};
+use super::record::{Cursor, Fields, Part, Role};
+use super::table;
+use super::text::{Anchoring, Delimiter, Layout, Paired, Pairer, Past, Preamble, RecordRegex, USUAL_REGEX};
 use crate::execution::{Blemish, Origin};
 use crate::problem::Problem;
 
@@ -21,33 +16,6 @@ use crate::problem::Problem;
 const SAMPLED_RECORDS: usize = 200;
 /// The start of a whole file is sampled in more bytes than this.
 const SHORT_HEAD: usize = 1 << 17;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Format {
-    /// JSON Lines, or one JSON array
-    #[value(alias = "jsonl", alias = "native")]
-    #[serde(alias = "jsonl", alias = "native")]
-    Json,
-    /// Any of the text layouts of ShiViz and GoVector
-    #[value(alias = "govector")]
-    #[serde(alias = "govector")]
-    Shiviz,
-    /// `host {clock}`, then the message
-    ClockFirst,
-    /// The message, then `host {clock}`
-    MessageFirst,
-    /// `host {clock} message`
-    OneLine,
-    /// A table, with commas, semicolons, tabs or bars
-    #[value(alias = "tsv")]
-    #[serde(alias = "tsv")]
-    Csv,
-    /// The P checker's JSON trace
-    P,
-    /// PGo's trace
-    Pgo,
-}
 
 #[derive(Clone, Debug)]
 enum Shape {

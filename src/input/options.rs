@@ -1,0 +1,58 @@
+//! How logs are to be read.
+
+use super::record::Fields;
+use crate::execution::{Initial, Rules};
+use crate::problem::Problem;
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub format: Option<Format>,
+    pub regex: Option<String>,
+    pub delimiter: Option<String>,
+    pub fields: Fields,
+    /// Every path is a log of its own.
+    pub each: bool,
+    pub execution: Option<String>,
+    /// The one execution to answer for, from 1. The others are read only to judge typos.
+    pub only_run: Option<usize>,
+    pub initials: Vec<Initial>,
+    pub strict: bool,
+    pub rules: Rules,
+}
+
+impl Options {
+    /// Passes warnings on, unless `--strict` makes the first an error.
+    pub fn tolerate(&self, mut warnings: Vec<Problem>) -> Result<Vec<Problem>, Problem> {
+        match warnings.iter().position(|warning| self.strict && !warning.is_note()) {
+            Some(first) => Err(warnings.remove(first).noting("an error under --strict")),
+            None => Ok(warnings),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Format {
+    /// JSON Lines, or one JSON array
+    #[value(alias = "jsonl", alias = "native")]
+    #[serde(alias = "jsonl", alias = "native")]
+    Json,
+    /// Any of the text layouts of ShiViz and GoVector
+    #[value(alias = "govector")]
+    #[serde(alias = "govector")]
+    Shiviz,
+    /// `host {clock}`, then the message
+    ClockFirst,
+    /// The message, then `host {clock}`
+    MessageFirst,
+    /// `host {clock} message`
+    OneLine,
+    /// A table, with commas, semicolons, tabs or bars
+    #[value(alias = "tsv")]
+    #[serde(alias = "tsv")]
+    Csv,
+    /// The P checker's JSON trace
+    P,
+    /// PGo's trace
+    Pgo,
+}

@@ -1,0 +1,36 @@
+//! Turns the faults of a log into problems that quote its lines.
+
+use super::bytes::Source;
+use crate::execution::{Fault, Trace, Warning, Warnings};
+use crate::problem::{Excerpt, Problem};
+use crate::words::grouped;
+
+/// Adds the text of the lines that a fault names.
+pub fn explain(fault: Fault, sources: &[Source]) -> Problem {
+    let mut problem = Problem::new(fault.message);
+    for mark in fault.marks {
+        let source = &sources[mark.origin.file as usize];
+        let text = source.line(mark.origin.line).unwrap_or(mark.paraphrase);
+        problem = problem.at(Excerpt::whole(&source.name, mark.origin.line as usize, &text, mark.label));
+    }
+    fault.help.into_iter().fold(problem, Problem::help)
+}
+
+pub fn explain_warnings(warnings: Warnings, sources: &[Source]) -> Vec<Problem> {
+    let explained = |warning: Warning| {
+        let problem = match warning.count {
+            1 => explain(warning.first, sources),
+            count => explain(warning.first, sources).noting(format!("the first of {}", grouped(count))),
+        };
+        if warning.blemish.is_note() { problem.into_note() } else { problem }
+    };
+    warnings.0.into_iter().map(explained).collect()
+}
+
+/// As [`explain`], for a fault that is found in a trace after it was loaded.
+pub fn explain_in(fault: Fault, trace: &Trace) -> Problem {
+    explain(
+        fault,
+        &trace.files.iter().map(|name| Source::file(name.as_str().into(), false)).collect::<Vec<_>>(),
+    )
+}

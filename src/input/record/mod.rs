@@ -1,0 +1,11 @@
+//! What every reader uses to put a record together.
+
+pub mod assignments;
+pub mod clock;
+mod cursor;
+mod fields;
+mod part;
+
+pub use self::cursor::Cursor;
+pub use self::fields::{Draft, Fields, Mapping, Role};
+pub use self::part::{Part, Tail, resembles_clock};

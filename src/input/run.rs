@@ -1,0 +1,86 @@
+//! All the executions that one command is about.
+
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+
+use super::bytes::Source;
+use super::load::{Loaded, Unreadable, load};
+use super::options::Options;
+use crate::budget::Progress;
+use crate::execution::{Catalog, Initial, Trace};
+use crate::problem::Problem;
+use crate::words::listed;
+
+/// All the executions that one command is about.
+#[derive(Debug)]
+pub struct Run {
+    pub executions: Vec<Result<Trace, Unreadable>>,
+    /// The executions that `--only-run` passes over.
+    pub others: Vec<Trace>,
+    pub warnings: Vec<Problem>,
+    pub catalog: Catalog,
+}
+
+impl Run {
+    pub fn load(paths: &[PathBuf], options: &Options, progress: &Progress) -> Self {
+        let load_together = |paths: &[PathBuf]| {
+            let name = listed(paths.iter().map(|path| path.display()));
+            match paths.iter().map(|path| Source::expand(path)).collect::<Result<Vec<_>, _>>() {
+                Ok(sources) => {
+                    let mut loaded = load(&name, &sources.concat(), options, progress);
+                    for trace in loaded.executions.iter_mut().flatten().filter(|_| options.each) {
+                        trace.provenance.path = paths.first().cloned();
+                    }
+                    loaded
+                }
+                Err(problem) => Loaded::unreadable(&name, problem),
+            }
+        };
+        let together = if options.each { 1 } else { paths.len().max(1) };
+        let logs: Vec<_> = paths.par_chunks(together).map(load_together).collect();
+        let mut run = logs.into_iter().fold(Loaded::default(), Loaded::merge).into_run(&options.initials);
+        if let Some(position) = options.only_run {
+            run.keep_only(position);
+        }
+        run
+    }
+
+    fn keep_only(&mut self, position: usize) {
+        let mut all = std::mem::take(&mut self.executions);
+        self.executions.push(match position.checked_sub(1).filter(|&index| index < all.len()) {
+            Some(index) => all.remove(index),
+            None => {
+                let problem =
+                    Problem::new(format!("there is no run {position}; the logs hold {}", all.len()));
+                Err(Unreadable { label: position.to_string(), problem })
+            }
+        });
+        self.others = all.into_iter().flatten().collect();
+    }
+
+    pub fn traces(&self) -> Vec<&Trace> {
+        self.executions.iter().flatten().collect()
+    }
+}
+
+impl Loaded {
+    /// Applies the initial values, which depend on what all the executions log.
+    pub fn into_run(mut self, initials: &[Initial]) -> Run {
+        let own: Vec<_> =
+            self.executions.par_iter().map(|execution| execution.as_ref().ok().map(Catalog::of)).collect();
+        let mut catalog = own.iter().flatten().fold(Catalog::default(), Catalog::merge);
+        for ((execution, own), position) in self.executions.iter_mut().zip(own).zip(1..) {
+            if let Ok(Trace { provenance, .. }) = execution {
+                provenance.position = position;
+                provenance.needs_others |= own.as_ref() != Some(&catalog);
+            }
+        }
+        // An initial value that is set is kept, so going backwards lets a later flag win.
+        for initial in initials.iter().rev() {
+            catalog.add_initial(initial);
+            self.executions.iter_mut().flatten().for_each(|trace| trace.initialise(initial, &catalog));
+        }
+        Run { executions: self.executions, others: Vec::new(), warnings: self.warnings, catalog }
+    }
+}
