@@ -9,10 +9,11 @@ use std::ops::{ControlFlow, RangeInclusive};
 
 use foldhash::HashSet;
 
-use super::Detector;
 use super::confine::confined;
 use super::decisive::{Lane, Turns};
-use super::definitely::{Ending, Inevitability};
+use super::definitely::Ending;
+use super::detector::Detector;
+use super::inevitability::Inevitability;
 use crate::budget::{Budget, Halt};
 use crate::interval::Interval;
 use crate::lattice::{Boxes, Reduction, Region, each_cut};

@@ -1,6 +1,7 @@
 //! The steps at which an avoiding observation gets out of the predicate's way.
 
-use super::{Detector, Schedule};
+use super::detector::Detector;
+use super::inevitability::Schedule;
 use crate::budget::Budget;
 use crate::lattice::Search;
 use crate::order::{Cut, EventId, Order, ProcessId, Rank};

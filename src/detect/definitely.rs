@@ -5,13 +5,15 @@ use std::sync::Arc;
 
 use Inevitability::{Avoidable, Inevitable};
 
+use super::avoid;
 use super::confine::around_conjuncts;
 use super::conjunction::{self, Overlap};
-use super::{Detector, Method, Schedule, avoid};
+use super::detector::Detector;
+use super::inevitability::{Inevitability, Proof, Schedule};
+use super::work::Method;
 use crate::budget::Halt;
-use crate::interval::Interval;
 use crate::lattice::Search;
-use crate::order::{EventId, ProcessId, Projection};
+use crate::order::ProcessId;
 use crate::predicate::{Column, Formula, Operator, Term};
 use crate::value::Value;
 
@@ -30,41 +32,6 @@ impl Ending<'_> {
             Self::Open(processes) => processes,
         }
     }
-}
-
-/// Why every observation passes a cut where the predicate holds.
-#[derive(Clone, Debug)]
-pub enum Proof {
-    Initially,
-    Finally,
-    /// Each of these intervals starts before any of them ends.
-    Overlap(Vec<Interval>),
-    /// It holds in every cut where this process is in this state.
-    Passage(EventId),
-    /// No observation gets through the stretch around this state without it holding.
-    Blocked(EventId),
-    /// Every way forward from the initial cut was followed.
-    Exhausted,
-}
-
-impl Proof {
-    /// From the lanes of a projection to the execution's processes.
-    pub fn lifted(self, clocks: &Projection) -> Self {
-        match self {
-            Self::Overlap(spans) => {
-                Self::Overlap(spans.into_iter().map(|span| span.lifted(clocks)).collect())
-            }
-            Self::Passage(state) => Self::Passage(clocks.lift(state)),
-            Self::Blocked(state) => Self::Blocked(clocks.lift(state)),
-            Self::Initially | Self::Finally | Self::Exhausted => self,
-        }
-    }
-}
-
-#[derive(Clone, Debug)]
-pub enum Inevitability {
-    Inevitable(Proof),
-    Avoidable(Schedule),
 }
 
 impl Detector<'_> {

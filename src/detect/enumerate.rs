@@ -5,8 +5,9 @@ use std::ops::ControlFlow;
 
 use foldhash::HashSet;
 
-use super::definitely::{Inevitability, Proof};
-use super::{Detector, Method, Schedule};
+use super::detector::Detector;
+use super::inevitability::{Inevitability, Proof, Schedule};
+use super::work::Method;
 use crate::budget::Halt;
 use crate::lattice::{Region, each_cut};
 use crate::order::{Cut, ProcessId};

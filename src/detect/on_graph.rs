@@ -4,7 +4,7 @@ use super::linear::{Constraint, Linear};
 use super::possibly::taken_apart;
 use super::range::Extreme;
 use super::sums::{self, Satisfaction};
-use super::{Method, Work};
+use super::work::{Method, Work};
 use crate::budget::{Budget, Halt};
 use crate::lattice::{Search, Tabulation};
 use crate::order::{Closure, Cut, Follow, Graph, ProcessId};

@@ -1,8 +1,10 @@
 //! The planner for Possibly. It distributes over `||`, so each disjunct gets the cheapest method that fits.
 
+use super::detector::Detector;
 use super::linear::Constraint;
 use super::sums::{self, Satisfaction};
-use super::{Detector, Method, conjunction, extremes};
+use super::work::Method;
+use super::{conjunction, extremes};
 use crate::budget::{Budget, Halt};
 use crate::lattice::{Boxes, Reduction, Region, Search};
 use crate::order::Cut;

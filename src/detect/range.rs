@@ -2,8 +2,10 @@
 
 use std::ops::ControlFlow;
 
+use super::detector::Detector;
 use super::linear::Linear;
-use super::{Detector, Method, extremes, sums};
+use super::work::Method;
+use super::{extremes, sums};
 use crate::budget::Halt;
 use crate::lattice::{Boxes, Reduction, Region, each_cut};
 use crate::order::Cut;

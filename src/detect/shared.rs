@@ -4,62 +4,19 @@
 //! terms change only a few times: the lattice is split until they are constant, and each piece is searched in the
 //! shared reduction.
 
-use std::sync::{Arc, Mutex, PoisonError};
-
-use foldhash::{HashMap, HashSet};
-
-use super::{Detector, Method, Schedule};
-use crate::budget::{Budget, Halt};
-use crate::lattice::{Boxes, Reduction, Region, Search, Summary};
-use crate::order::{Cut, Order};
-use crate::predicate::{Column, Expr, Formula, NEVER, Operator, Term};
+use super::detector::Detector;
+use super::inevitability::Schedule;
+use super::shared_terms::Prepared;
+use super::work::Method;
+use crate::budget::Halt;
+use crate::lattice::{Boxes, Region, Search};
+use crate::order::Cut;
+use crate::predicate::{Expr, Formula, NEVER, Operator, Term};
 
 /// With fewer changes than this in the shared terms, reducing them for each key is as cheap.
 const LEAST_CHANGES: u64 = 256;
 /// The boxes that a key may take before it gets a reduction of its own.
 const MOST_BOXES: u64 = 2000;
-
-/// A reduction whose expressions are single terms.
-struct Prepared {
-    reduction: Reduction,
-    summary: Arc<Summary>,
-}
-
-pub struct SharedTerms {
-    /// The identities of the columns that are the same for every key.
-    identities: HashSet<usize>,
-    /// By the sorted identities of its terms.
-    prepared: Mutex<HashMap<Vec<usize>, Arc<Prepared>>>,
-}
-
-impl SharedTerms {
-    pub fn new<'b>(columns: impl Iterator<Item = &'b Arc<Column>>) -> Self {
-        Self {
-            identities: columns.map(|column| Arc::as_ptr(column).addr()).collect(),
-            prepared: Mutex::default(),
-        }
-    }
-
-    fn has(&self, term: &Term) -> bool {
-        self.identities.contains(&term.identity())
-    }
-
-    fn prepare(&self, order: &Order, terms: &[&Term], budget: &Budget) -> Result<Arc<Prepared>, Halt> {
-        let identities: Vec<_> = terms.iter().map(|term| term.identity()).collect();
-        let mut prepared = self.prepared.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(known) = prepared.get(&identities) {
-            return Ok(known.clone());
-        }
-        let leaves: Vec<_> = terms.iter().map(|&term| Formula::Leaf(term.clone())).collect();
-        let reduction = Reduction::new(order, &leaves.iter().collect::<Vec<_>>(), &[], budget)?;
-        let fresh = Arc::new(Prepared { summary: Arc::new(Summary::of(&reduction)), reduction });
-        // Keys that each read other processes could otherwise fill the memory.
-        if fresh.reduction.bytes() * (prepared.len() + 1) <= budget.memory() / 4 {
-            prepared.insert(identities, fresh.clone());
-        }
-        Ok(fresh)
-    }
-}
 
 impl Detector<'_> {
     /// An observation that takes one process past the last state where its conjunct holds, if nothing on the way can

@@ -1,8 +1,9 @@
 //! Possibly for a sum of local terms against a bound, by one or two minimum cuts.
 
 use super::causes::Causes;
+use super::flow;
 use super::linear::{Constraint, Linear, is_set};
-use super::{Method, Work, flow};
+use super::work::{Method, Work};
 use crate::budget::{Budget, Halt};
 use crate::lattice::Region;
 use crate::order::Cut;

@@ -2,10 +2,9 @@
 
 use std::time::Duration;
 
-use super::fine_grain::FineGrain;
 use super::snapshot::{Snapshot, Unset};
 use crate::budget::Resource;
-use crate::detect::{Obstacle, Proof, Swerve, Work};
+use crate::detect::{Composite, Obstacle, Proof, Swerve, Work};
 use crate::diagnose::why_not::Breach;
 use crate::interval::{Interval, Pair};
 use crate::lattice::Tally;
@@ -202,4 +201,15 @@ impl Evidence {
         events.retain(|event| event.rank > 0);
         events
     }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct FineGrain {
+    /// For Definitely of a nonconjunctive predicate.
+    pub composite: Option<Composite>,
+    /// The pairs among the witnessing intervals. With a composite, one set for each different tuple of
+    /// relations that its satisfying states have; every observation shows one of them.
+    pub tuples: Vec<Vec<Pair>>,
+    /// False if the budget ran out first.
+    pub is_complete: bool,
 }

@@ -2,10 +2,10 @@
 //!
 //! The detectors see the lanes of a projection. What they find is lifted back to the execution here.
 
-use super::answer::{Evidence, Miss, Observation, Outcome};
-use super::fine_grain::FineGrain;
+use super::answer::{Evidence, FineGrain, Miss, Observation, Outcome};
 use super::inquiry::Case;
-use super::question::{Bound, Detail, Question, Settings};
+use super::question::{Bound, Question};
+use super::settings::{Detail, Settings};
 use super::snapshot::Snapshot;
 use crate::budget::Halt;
 use crate::detect::{

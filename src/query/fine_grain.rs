@@ -2,24 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use super::answer::Evidence;
+use super::answer::{Evidence, FineGrain};
 use super::inquiry::Case;
 use crate::budget::Halt;
 use crate::detect::{Composite, Detector, Proof};
 use crate::interval::{Interval, Pair, Relation, TimeModel};
 use crate::order::Cut;
 use crate::predicate::{Expr, NEVER, Run, TermId, Terms};
-
-#[derive(Clone, Debug, Default)]
-pub struct FineGrain {
-    /// For Definitely of a nonconjunctive predicate.
-    pub composite: Option<Composite>,
-    /// The pairs among the witnessing intervals. With a composite, one set for each different tuple of
-    /// relations that its satisfying states have; every observation shows one of them.
-    pub tuples: Vec<Vec<Pair>>,
-    /// False if the budget ran out first.
-    pub is_complete: bool,
-}
 
 impl Case<'_> {
     /// `None` unless the evidence is for a true verdict.

@@ -3,8 +3,7 @@
 
 use std::io;
 
-use super::Scale;
-use super::network::{Happening, Network, Sink};
+use super::network::{Happening, Network, Scale, Sink};
 use crate::value::Value::{self, Int};
 
 enum Action {

@@ -9,18 +9,9 @@ mod walk;
 
 use std::io;
 
-pub use self::network::Logged;
 use self::network::Sink;
+pub use self::network::{Logged, Scale};
 pub use self::office::{Office, Overlaps};
-
-#[derive(Clone, Copy, Debug)]
-pub struct Scale {
-    pub processes: usize,
-    pub events: usize,
-    pub seed: u64,
-    /// Plant the protocol's fault, late in the run.
-    pub has_bug: bool,
-}
 
 pub type Simulation = fn(Scale, &mut Sink) -> io::Result<()>;
 

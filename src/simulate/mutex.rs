@@ -2,8 +2,7 @@
 
 use std::io;
 
-use super::Scale;
-use super::network::{Happening, Network, Sink};
+use super::network::{Happening, Network, Scale, Sink};
 use crate::value::Value::Bool;
 
 const SECONDS_BETWEEN_PINGS: f64 = 8.0;

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::io;
 
-use super::Scale;
 use crate::value::Value;
 
 /// A record as a simulation logs it. An initial state has an all-zero clock.
@@ -138,4 +137,13 @@ impl<'a, 'b, Action> Network<'a, 'b, Action> {
         }
         Ok(())
     }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Scale {
+    pub processes: usize,
+    pub events: usize,
+    pub seed: u64,
+    /// Plant the protocol's fault, late in the run.
+    pub has_bug: bool,
 }

@@ -5,8 +5,7 @@
 use std::io;
 use std::rc::Rc;
 
-use super::Scale;
-use super::network::{Happening, Logged, Network, Sink};
+use super::network::{Happening, Logged, Network, Scale, Sink};
 use crate::value::Value::Bool;
 use crate::watch::{Arrival, Modality, Moment, Queues, Spell};
 

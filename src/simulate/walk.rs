@@ -2,8 +2,7 @@
 
 use std::io;
 
-use super::Scale;
-use super::network::{Happening, Network, Sink};
+use super::network::{Happening, Network, Scale, Sink};
 use crate::value::Value::Int;
 
 const SECONDS_BETWEEN_PINGS: f64 = 3.0;

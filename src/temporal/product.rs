@@ -7,7 +7,7 @@ use hashbrown::HashTable;
 
 use super::automaton::{Automaton, State};
 use super::claim::Claim;
-use super::{Counterexample, Proposition, Turn};
+use super::counterexample::{Counterexample, Proposition, Turn};
 use crate::budget::Halt;
 use crate::detect::{Detector, Method, Schedule};
 use crate::order::{ProcessId, Rank};

@@ -14,8 +14,10 @@ mod walk;
 
 use self::sweep::Sweep;
 use self::terrain::Terrain;
-use super::definitely::{Inevitability, Proof};
-use super::{Detector, Method, Schedule};
+use self::walk::Outcome;
+use super::detector::Detector;
+use super::inevitability::{Inevitability, Proof, Schedule};
+use super::work::Method;
 use crate::budget::Halt;
 use crate::lattice::Reduction;
 use crate::order::ProcessId;
@@ -48,9 +50,6 @@ pub fn search(
         Err(proof) => Inevitability::Inevitable(proof),
     })
 }
-
-/// The lane of each step of an avoiding observation, or why there is none.
-type Outcome = Result<Vec<ProcessId>, Proof>;
 
 fn exhaustively(terrain: &mut Terrain) -> Result<Outcome, Halt> {
     let mut sweep = Sweep::from(&terrain.order.bottom());

@@ -15,7 +15,7 @@ use super::sweep::Sweep;
 use super::terrain::Terrain;
 use super::walk::Trouble;
 use crate::budget::Halt;
-use crate::detect::definitely::Proof;
+use crate::detect::inevitability::Proof;
 use crate::lattice::{Region, Search, each_cut};
 use crate::order::{Cut, EventId, ProcessId, Rank};
 

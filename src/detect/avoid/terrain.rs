@@ -3,8 +3,9 @@
 use super::harmless::harmless_steps;
 use super::hills::{Hill, hills};
 use crate::budget::{Budget, Halt};
+use crate::detect::flow;
 use crate::detect::linear::{Constraint, Linear};
-use crate::detect::{Work, flow};
+use crate::detect::work::Work;
 use crate::lattice::{Boxes, Reduction, Region, Search};
 use crate::order::{Cut, Order, ProcessId, Rank};
 

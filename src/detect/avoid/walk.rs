@@ -1,10 +1,9 @@
 //! One pass through the lattice that keeps out of the predicate wherever it can.
 
-use super::Outcome;
 use super::sweep::Sweep;
 use super::terrain::Terrain;
 use crate::budget::Halt;
-use crate::detect::definitely::Proof;
+use crate::detect::inevitability::Proof;
 use crate::lattice::Region;
 use crate::order::{Cut, EventId, ProcessId};
 
@@ -155,3 +154,6 @@ impl Walker {
         }
     }
 }
+
+/// The lane of each step of an avoiding observation, or why there is none.
+pub type Outcome = Result<Vec<ProcessId>, Proof>;

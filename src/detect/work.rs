@@ -1,0 +1,53 @@
+//! The methods, and what they did.
+
+/// Later methods are heavier. An answer is credited to the heaviest one that it needed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Method {
+    /// The predicate is constant, or the first or last cut decides
+    #[default]
+    #[value(skip)]
+    Direct,
+    /// Garg and Waldecker's queues, for conjunctions of local conditions
+    Conjunction,
+    /// Bisect the lattice, and bound the predicate over each box (possibly, range)
+    Boxes,
+    /// A minimum cut, for sums of local integer terms (possibly, range)
+    MinCut,
+    /// Search for an observation that avoids the predicate (definitely)
+    Reachability,
+    /// As reachability, with proofs that look at one stretch of the log only (definitely)
+    LocalProof,
+    /// Compare intervals by their clocks
+    #[value(skip)]
+    Intervals,
+    /// Search the product of the lattice and the formula's automaton (ltl)
+    Automaton,
+    /// Visit every cut of the reduced lattice, with no pruning
+    Enumerate,
+}
+
+/// What the algorithms did, for `--explain` and for an undecided answer.
+#[derive(Clone, Debug, Default, serde::Serialize)]
+pub struct Work {
+    pub method: Method,
+    /// The independent questions that the predicate was split into, and how many were settled.
+    pub parts: usize,
+    pub parts_settled: usize,
+    /// The size of the largest reduction.
+    pub reduced_processes: usize,
+    pub reduced_events: usize,
+    pub boxes: u64,
+    pub min_cuts: u64,
+    pub cuts_visited: u64,
+    /// Orderings that local proofs showed every avoiding observation to have.
+    pub orderings_learnt: u64,
+    /// Some observation avoids the predicate for this many of the reduced events.
+    pub avoided_events: usize,
+}
+
+impl Work {
+    pub fn used(&mut self, method: Method) {
+        self.method = self.method.max(method);
+    }
+}

@@ -1,0 +1,41 @@
+//! How questions are to be answered.
+
+use crate::budget::{Account, Limits, Progress};
+use crate::detect::Method;
+use crate::input::Run;
+use crate::interval::TimeModel;
+
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    pub limits: Limits,
+    pub progress: Progress,
+    pub method: Option<Method>,
+    /// Also relate the intervals that witness a verdict, in this model of time.
+    pub relations: Option<TimeModel>,
+    /// Whole observations will be printed.
+    pub observation: bool,
+    /// Also find out whether the verdict could have been otherwise.
+    pub judges_footing: bool,
+}
+
+impl Settings {
+    /// For commands that have no budget flags.
+    pub fn unlimited() -> Self {
+        Self { limits: Limits::NONE, ..Self::default() }
+    }
+
+    /// One for each execution.
+    pub fn accounts(&self, run: &Run) -> Vec<Account> {
+        run.executions.iter().map(|_| Account::new(self.limits, &self.progress)).collect()
+    }
+}
+
+/// Among many answers, the dearer kinds of evidence are gathered only for those that are shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Detail {
+    /// The verdict, and the cut or observation that comes with it at no cost.
+    Verdict,
+    /// Also the values and the decisive steps.
+    Evidence,
+    NearMiss,
+}
