@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::budget::Progress;
-use crate::execution::Trace;
-use crate::input::{self, Options, Run, Source};
+use crate::execution;
+use crate::input::{self, Corpus, Options, Source};
 use crate::order::Cut;
 use crate::predicate::{self, Grammar, Sense, Text, Vocabulary};
 use crate::problem::Problem;
@@ -64,7 +64,7 @@ impl Verdict {
 /// One recorded execution, in any format that is recognised without flags.
 #[derive(Debug)]
 pub struct Execution {
-    run: Run,
+    corpus: Corpus,
     settings: Settings,
 }
 
@@ -72,7 +72,7 @@ impl Execution {
     /// Reads files and folders as one execution.
     pub fn load(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self, Error> {
         let paths: Vec<PathBuf> = paths.into_iter().map(|path| path.as_ref().to_owned()).collect();
-        Self::single(Run::load(&paths, &Options::default(), &Progress::default()))
+        Self::single(Corpus::load(&paths, &Options::default(), &Progress::default()))
     }
 
     /// Reads a log that is in memory.
@@ -81,9 +81,9 @@ impl Execution {
         Self::single(input::load("log", &sources, &Options::default(), &Progress::default()).into_run(&[]))
     }
 
-    fn single(run: Run) -> Result<Self, Error> {
-        match &run.executions[..] {
-            [Ok(_)] => Ok(Self { run, settings: Settings::default() }),
+    fn single(corpus: Corpus) -> Result<Self, Error> {
+        match &corpus.executions[..] {
+            [Ok(_)] => Ok(Self { corpus, settings: Settings::default() }),
             [Err(unreadable)] => Err(Error(unreadable.problem.clone())),
             all => Err(Error(Problem::new(format!("expected one execution, and found {}", all.len())))),
         }
@@ -98,7 +98,7 @@ impl Execution {
 
     /// What was wrong with the log, though not enough to refuse it.
     pub fn warnings(&self) -> impl Iterator<Item = Error> {
-        self.run.warnings.iter().map(|warning| Error(warning.clone().into_warning()))
+        self.corpus.warnings.iter().map(|warning| Error(warning.clone().into_warning()))
     }
 
     /// Does the predicate hold in some consistent cut? As in a spec, a regex that matches nothing is an error.
@@ -111,28 +111,28 @@ impl Execution {
         self.ask(&Question::Definitely { predicate: predicate.0.clone(), open_ended: false }).map_err(Error)
     }
 
-    fn trace(&self) -> &Trace {
-        self.run.traces()[0]
+    fn execution(&self) -> &execution::Execution {
+        self.corpus.readable()[0]
     }
 
     fn ask(&self, question: &Question) -> Result<Verdict, Problem> {
-        let inquiry = Inquiry::new(&self.run, &[], &[], self.settings.accounts(&self.run))?;
+        let inquiry = Inquiry::new(&self.corpus, &[], &[], self.settings.accounts(&self.corpus))?;
         for predicate in question.predicates() {
             inquiry.lint(predicate)?.unmatched.into_iter().next().map_or(Ok(()), Err)?;
         }
         let answer: Answer = question.ask(&inquiry, &self.settings).remove(0).list.remove(0);
-        let (trace, holds) = (self.trace(), answer.status().verdict());
+        let (execution, holds) = (self.execution(), answer.status().verdict());
         let cut = match answer.outcome {
             Outcome::Error(problem) => return Err(problem),
             Outcome::Verdict(_, Evidence::Witness(witness)) => Some(witness.cut),
             _ => None,
         };
         let counters = |cut: Cut| {
-            trace
+            execution
                 .order
                 .processes()
                 .map(|process| {
-                    (trace.name(process).to_owned(), trace.entry(process.at(cut[process])).counter)
+                    (execution.name(process).to_owned(), execution.entry(process.at(cut[process])).counter)
                 })
                 .collect()
         };

@@ -5,31 +5,35 @@ use std::process::{Command, Stdio};
 
 use super::console::Console;
 use crate::diagnose::why::{Judge, Judgement, Reply};
-use crate::execution::Trace;
+use crate::execution::Execution;
 use crate::order::EventId;
 use crate::problem::Problem;
 use crate::render::page::{FAINT, Page, STRONG, paint, plain, short_value};
 use crate::words::{clip, counted};
 
 pub struct Person<'a> {
-    pub trace: &'a Trace,
+    pub execution: &'a Execution,
     pub console: &'a mut Console,
 }
 
 impl Judge for Person<'_> {
     fn judge(&mut self, event: EventId, suspects: usize) -> Result<Reply, Problem> {
-        let (mut page, written) = (Page::default(), self.trace.writes(event));
+        let (mut page, written) = (Page::default(), self.execution.writes(event));
         let left = format!(
             "{} left, about {}",
             counted(suspects, "suspect"),
             counted(suspects.max(2).next_power_of_two().ilog2() as usize, "question")
         );
-        page.line(format!("{}  {}", self.trace.cells(event).join("  "), paint(FAINT, format!("({left})"))));
-        page.table(self.trace.state(event).values().map(|(variable, value)| {
+        page.line(format!(
+            "{}  {}",
+            self.execution.cells(event).join("  "),
+            paint(FAINT, format!("({left})"))
+        ));
+        page.table(self.execution.state(event).values().map(|(variable, value)| {
             let note =
                 if written.iter().any(|write| write.variable == variable) { "written here" } else { "" };
             vec![
-                format!("{} = {}", plain(self.trace.variables.name(variable)), short_value(value)),
+                format!("{} = {}", plain(self.execution.variables.name(variable)), short_value(value)),
                 paint(FAINT, note),
             ]
         }));
@@ -58,7 +62,7 @@ impl Judge for Person<'_> {
 }
 
 pub struct Script<'a> {
-    pub trace: &'a Trace,
+    pub execution: &'a Execution,
     pub command: &'a str,
 }
 
@@ -66,15 +70,15 @@ impl Judge for Script<'_> {
     fn judge(&mut self, event: EventId, _: usize) -> Result<Reply, Problem> {
         /// The kernel refuses a longer variable.
         const LONGEST: usize = 30_000;
-        let trace = self.trace;
-        let state = trace.state(event);
-        let state = state.values().map(|(variable, value)| (trace.variables.name(variable), value));
+        let execution = self.execution;
+        let state = execution.state(event);
+        let state = state.values().map(|(variable, value)| (execution.variables.name(variable), value));
         let variables = [
-            ("CUTLINE_EVENT", trace.event_name(event)),
-            ("CUTLINE_TEXT", trace.entry(event).text.to_string()),
+            ("CUTLINE_EVENT", execution.event_name(event)),
+            ("CUTLINE_TEXT", execution.entry(event).text.to_string()),
             (
                 "CUTLINE_LOCATION",
-                trace.location(event).map(|location| location.to_string()).unwrap_or_default(),
+                execution.location(event).map(|location| location.to_string()).unwrap_or_default(),
             ),
             (
                 "CUTLINE_VARS",
@@ -94,8 +98,10 @@ impl Judge for Script<'_> {
             Some(1) => Ok(Reply::Judged(Judgement::Wrong)),
             Some(125) => Ok(Reply::Judged(Judgement::Skip)),
             // Taking a broken test for a wrong event would end in a wrong cause.
-            _ => Err(Problem::new(format!("the test ended with {status} on {}", trace.event_name(event)))
-                .help("it must exit with 0 for right, 1 for wrong, or 125 to skip")),
+            _ => {
+                Err(Problem::new(format!("the test ended with {status} on {}", execution.event_name(event)))
+                    .help("it must exit with 0 for right, 1 for wrong, or 125 to skip"))
+            }
         }
     }
 }

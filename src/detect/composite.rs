@@ -10,7 +10,7 @@ use std::ops::{ControlFlow, RangeInclusive};
 use foldhash::HashSet;
 
 use super::confine::confined;
-use super::decisive::{Lane, Turns};
+use super::decisive::{Changes, ProcessChanges};
 use super::definitely::Ending;
 use super::detector::Detector;
 use super::inevitability::Inevitability;
@@ -33,7 +33,7 @@ pub struct Composite {
 }
 
 /// Positions among a lane's changes.
-type Bounds = Vec<RangeInclusive<usize>>;
+type Ranges = Vec<RangeInclusive<usize>>;
 
 impl Detector<'_> {
     /// `formula` must be inevitable, perhaps because of what happens around `hint`.
@@ -43,7 +43,7 @@ impl Detector<'_> {
         hint: Option<EventId>,
         found: &mut Composite,
     ) -> Result<(), Halt> {
-        let Turns(lanes) = Turns::of(formula);
+        let Changes(lanes) = Changes::of(formula);
         let mut bounds = self.first_bounds(formula, &lanes, hint)?;
         for index in 0..lanes.len() {
             for from_below in [true, false] {
@@ -80,24 +80,29 @@ impl Detector<'_> {
         Ok(())
     }
 
-    fn blocks(&self, formula: &Formula, lanes: &[Lane], bounds: &Bounds) -> Result<bool, Halt> {
+    fn blocks(&self, formula: &Formula, lanes: &[ProcessChanges], bounds: &Ranges) -> Result<bool, Halt> {
         let confined = confined(formula, &intervals(lanes, bounds));
         let verdict = Detector::new(self.order, self.budget, None).definitely(&confined, Ending::FullCut)?;
         Ok(matches!(verdict, Inevitability::Inevitable(_)))
     }
 
-    /// Bounds that block, as close around `hint` as doubling finds them.
-    fn first_bounds(&self, formula: &Formula, lanes: &[Lane], hint: Option<EventId>) -> Result<Bounds, Halt> {
-        let whole: Bounds = lanes.iter().map(|lane| 0..=lane.ranks.len() - 1).collect();
+    /// Ranges that block, as close around `hint` as doubling finds them.
+    fn first_bounds(
+        &self,
+        formula: &Formula,
+        lanes: &[ProcessChanges],
+        hint: Option<EventId>,
+    ) -> Result<Ranges, Halt> {
+        let whole: Ranges = lanes.iter().map(|lane| 0..=lane.ranks.len() - 1).collect();
         let Some(slice) = hint.map(|state| Region::slice(self.order, state)) else { return Ok(whole) };
         let mut margin = 0;
         loop {
-            let around = |lane: &Lane| {
+            let around = |lane: &ProcessChanges| {
                 let (low, high) =
                     (lane.position(slice.low[lane.process]), lane.position(slice.high[lane.process]));
                 low.saturating_sub(margin)..=(high + margin).min(lane.ranks.len() - 1)
             };
-            let bounds: Bounds = lanes.iter().map(around).collect();
+            let bounds: Ranges = lanes.iter().map(around).collect();
             if bounds == whole || self.blocks(formula, lanes, &bounds)? {
                 return Ok(bounds);
             }
@@ -106,8 +111,8 @@ impl Detector<'_> {
     }
 }
 
-fn intervals(lanes: &[Lane], bounds: &Bounds) -> Vec<Interval> {
-    let interval = |(lane, bounds): (&Lane, &RangeInclusive<usize>)| {
+fn intervals(lanes: &[ProcessChanges], bounds: &Ranges) -> Vec<Interval> {
+    let interval = |(lane, bounds): (&ProcessChanges, &RangeInclusive<usize>)| {
         let end = lane.ranks.get(bounds.end() + 1).copied().unwrap_or(NEVER);
         Interval { process: lane.process, run: Run { start: lane.ranks[*bounds.start()], end } }
     };

@@ -12,32 +12,35 @@ const MOST_WORK: usize = 400_000;
 
 /// The observation takes `taken` while `delayed` waits. Going to `delayed` first could make the predicate hold.
 #[derive(Clone, Copy, Debug)]
-pub struct Swerve {
+pub struct DecisiveStep {
     pub taken: EventId,
     pub delayed: EventId,
 }
 
 /// For each process that a formula reads, the ranks at which its terms change.
-pub struct Turns(pub Vec<Lane>);
+pub struct Changes(pub Vec<ProcessChanges>);
 
-pub struct Lane {
+pub struct ProcessChanges {
     pub process: ProcessId,
     pub ranks: Vec<Rank>,
 }
 
-impl Turns {
+impl Changes {
     pub fn of(formula: &Formula) -> Self {
         let terms = formula.distinct_terms();
         let lanes = terms.chunk_by(|a, b| a.process == b.process);
         Self(
             lanes
-                .map(|terms| Lane { process: terms[0].process, ranks: changes(terms.iter().copied()) })
+                .map(|terms| ProcessChanges {
+                    process: terms[0].process,
+                    ranks: changes(terms.iter().copied()),
+                })
                 .collect(),
         )
     }
 }
 
-impl Lane {
+impl ProcessChanges {
     /// The index of the last change at or before `rank`.
     pub fn position(&self, rank: Rank) -> usize {
         self.ranks.partition_point(|&change| change <= rank) - 1
@@ -50,8 +53,13 @@ impl Lane {
 
 impl Detector<'_> {
     /// At most `most` decisive steps of `schedule`, which avoids `formula`. `None` if there is nothing to avoid.
-    pub fn decisive_steps(&self, formula: &Formula, schedule: &Schedule, most: usize) -> Option<Vec<Swerve>> {
-        let found = swerves(self.order, formula, schedule, most, self.budget);
+    pub fn decisive_steps(
+        &self,
+        formula: &Formula,
+        schedule: &Schedule,
+        most: usize,
+    ) -> Option<Vec<DecisiveStep>> {
+        let found = steps(self.order, formula, schedule, most, self.budget);
         if !found.is_empty() {
             return Some(found);
         }
@@ -71,35 +79,37 @@ impl Detector<'_> {
 }
 
 /// The step at which the observation can no longer reach the values of `witness`.
-fn swerve_from(order: &Order, formula: &Formula, schedule: &Schedule, witness: &Cut) -> Option<Swerve> {
-    let Turns(lanes) = Turns::of(formula);
+fn swerve_from(order: &Order, formula: &Formula, schedule: &Schedule, witness: &Cut) -> Option<DecisiveStep> {
+    let Changes(lanes) = Changes::of(formula);
     let exits: Vec<_> = lanes.iter().filter_map(|lane| lane.next_change(witness[lane.process])).collect();
-    let entry = |lane: &Lane| lane.process.at(lane.ranks[lane.position(witness[lane.process])]);
+    let entry = |lane: &ProcessChanges| lane.process.at(lane.ranks[lane.position(witness[lane.process])]);
     let mut behind = order.bottom();
     for taken in schedule.events(order) {
         if exits.contains(&taken) {
             let pending = lanes.iter().map(entry).filter(|&entry| !behind.includes(entry));
-            return pending.max_by_key(|&entry| order.depth(entry)).map(|delayed| Swerve { taken, delayed });
+            return pending
+                .max_by_key(|&entry| order.depth(entry))
+                .map(|delayed| DecisiveStep { taken, delayed });
         }
         behind[taken.process] = taken.rank;
     }
     None
 }
 
-/// The first `most` swerves, or as many as a bounded look finds.
-fn swerves(
+/// The first `most` steps, or as many as a bounded look finds.
+fn steps(
     order: &Order,
     formula: &Formula,
     schedule: &Schedule,
     most: usize,
     budget: &Budget,
-) -> Vec<Swerve> {
-    let Turns(lanes) = Turns::of(formula);
+) -> Vec<DecisiveStep> {
+    let Changes(lanes) = Changes::of(formula);
     let size = formula.size();
     let mut looks = MOST_WORK / (size * lanes.len().max(1)) + 1;
     let (mut cut, mut behind) = (order.bottom(), order.bottom());
-    let (mut swerves, mut dangers): (Vec<Swerve>, Vec<EventId>) = Default::default();
-    let mut look = |taken: Option<EventId>, swerves: &mut Vec<Swerve>, looks: &mut usize| {
+    let (mut steps, mut dangers): (Vec<DecisiveStep>, Vec<EventId>) = Default::default();
+    let mut look = |taken: Option<EventId>, steps: &mut Vec<DecisiveStep>, looks: &mut usize| {
         taken.into_iter().for_each(|taken| behind[taken.process] = taken.rank);
         let is_change = |event: EventId| {
             lanes
@@ -128,16 +138,16 @@ fn swerves(
             return;
         }
         let defused = dangers.iter().find(|danger| !now.contains(danger));
-        swerves.extend(taken.zip(defused).map(|(taken, &delayed)| Swerve { taken, delayed }));
+        steps.extend(taken.zip(defused).map(|(taken, &delayed)| DecisiveStep { taken, delayed }));
         dangers = now;
     };
-    look(None, &mut swerves, &mut looks);
+    look(None, &mut steps, &mut looks);
     for goal in schedule.all_goals(order) {
-        if swerves.len() >= most || looks == 0 {
+        if steps.len() >= most || looks == 0 {
             break;
         }
-        order.advance(&mut cut, goal, |event| look(Some(event), &mut swerves, &mut looks));
+        order.advance(&mut cut, goal, |event| look(Some(event), &mut steps, &mut looks));
     }
-    swerves.truncate(most);
-    swerves
+    steps.truncate(most);
+    steps
 }

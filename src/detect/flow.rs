@@ -16,7 +16,7 @@ use crate::order::{Cut, EventId, Senders};
 const NONE: u32 = u32::MAX;
 const RETIRED: u32 = u32::MAX;
 
-struct Edge {
+struct Pipe {
     effect: u32,
     cause: u32,
     flow: i128,
@@ -24,7 +24,7 @@ struct Edge {
     sibling: u32,
 }
 
-struct Node {
+struct Junction {
     balance: i128,
     /// Its edges to its causes start here, and end where the next node's start.
     first_to_cause: u32,
@@ -34,9 +34,9 @@ struct Node {
     reached_by: u32,
 }
 
-struct Network {
-    nodes: Vec<Node>,
-    edges: Vec<Edge>,
+struct FlowNetwork {
+    nodes: Vec<Junction>,
+    edges: Vec<Pipe>,
     searches: u32,
     queue: Vec<u32>,
 }
@@ -54,18 +54,23 @@ pub fn heaviest_cut(
         first_node.push(events.len() as u32);
         events.extend((region.low[process] + 1..=region.high[process]).map(|rank| process.at(rank)));
     }
-    budget.hold(events.len() * (size_of::<Node>() + 2 * size_of::<Edge>()))?;
+    budget.hold(events.len() * (size_of::<Junction>() + 2 * size_of::<Pipe>()))?;
 
     let node = |event: EventId| first_node[event.process] + (event.rank - region.low[event.process] - 1);
-    let blank =
-        |balance| Node { balance, first_to_cause: 0, first_from_effect: NONE, search: 0, reached_by: NONE };
+    let blank = |balance| Junction {
+        balance,
+        first_to_cause: 0,
+        first_from_effect: NONE,
+        search: 0,
+        reached_by: NONE,
+    };
     let change = |event: &EventId| {
         let weights = &sum.weights[event.process];
         weights[event.rank as usize] - weights[event.rank as usize - 1]
     };
     let nodes = events.iter().map(change).chain([0]).map(blank).collect();
     let mut network =
-        Network { nodes, edges: Vec::with_capacity(2 * events.len()), searches: 0, queue: Vec::new() };
+        FlowNetwork { nodes, edges: Vec::with_capacity(2 * events.len()), searches: 0, queue: Vec::new() };
     let mut senders = Senders::default();
     for (effect, &event) in events.iter().enumerate() {
         budget.spend(order.cost())?;
@@ -76,7 +81,7 @@ pub fn heaviest_cut(
                     &mut network.nodes[cause as usize].first_from_effect,
                     network.edges.len() as u32,
                 );
-                network.edges.push(Edge { effect: effect as u32, cause, flow: 0, sibling });
+                network.edges.push(Pipe { effect: effect as u32, cause, flow: 0, sibling });
             }
         };
         order.each_cause(event, &mut senders, &mut link);
@@ -100,7 +105,7 @@ pub fn heaviest_cut(
     Ok(cut)
 }
 
-impl Network {
+impl FlowNetwork {
     /// Searches breadth-first, filling deficits until the surplus is gone or a path is used up.
     fn route(&mut self, source: u32) {
         self.searches += 1;
@@ -116,7 +121,7 @@ impl Network {
                 self.reach(self.edges[edge as usize].cause, edge);
             }
             let mut edge = self.nodes[at as usize].first_from_effect;
-            while let Some(&Edge { effect, flow, sibling, .. }) = self.edges.get(edge as usize) {
+            while let Some(&Pipe { effect, flow, sibling, .. }) = self.edges.get(edge as usize) {
                 if flow > 0 {
                     self.reach(effect, edge);
                 }

@@ -23,7 +23,7 @@ mod sums;
 mod work;
 
 pub use self::composite::Composite;
-pub use self::decisive::Swerve;
+pub use self::decisive::DecisiveStep;
 pub use self::definitely::Ending;
 pub use self::detector::Detector;
 pub use self::inevitability::{Inevitability, Proof, Schedule};

@@ -4,7 +4,7 @@
 
 use std::cell::Cell;
 
-use super::decisive::{Lane, Turns};
+use super::decisive::{Changes, ProcessChanges};
 use crate::budget::{Budget, Halt};
 use crate::lattice::Region;
 use crate::order::{Cut, EventId, Order, ProcessId};
@@ -53,7 +53,7 @@ pub fn near_miss(
             order,
             part,
             size,
-            lanes: Turns::of(part).0,
+            lanes: Changes::of(part).0,
             looks: share / size + 1,
             budget,
             halt: Cell::new(None),
@@ -75,7 +75,7 @@ fn gap(order: &Order, miss: &NearMiss) -> usize {
 struct Seeker<'a> {
     order: &'a Order,
     part: &'a Formula,
-    lanes: Vec<Lane>,
+    lanes: Vec<ProcessChanges>,
     /// Evaluations allowed to each stage.
     looks: usize,
     size: usize,
@@ -204,7 +204,7 @@ impl Seeker<'_> {
     /// The event that leaves one of `states` and a later one that enters another, nearest first. `cut` is
     /// consistent, so one of the two is on a process where `states` differs from it.
     fn conflicts(&self, cut: &Cut, states: &Cut) -> Vec<[EventId; 2]> {
-        let conflict = |[left, entered]: [&Lane; 2]| {
+        let conflict = |[left, entered]: [&ProcessChanges; 2]| {
             let leaving = left.next_change(states[left.process])?;
             let entering = entered.process.at(entered.ranks[entered.position(states[entered.process])]);
             self.order.reaches(leaving, entering).then_some([leaving, entering])

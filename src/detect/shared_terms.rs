@@ -5,14 +5,14 @@ use std::sync::{Arc, Mutex, PoisonError};
 use foldhash::{HashMap, HashSet};
 
 use crate::budget::{Budget, Halt};
-use crate::lattice::{Reduction, Summary};
+use crate::lattice::{BoundsTable, Reduction};
 use crate::order::Order;
 use crate::predicate::{Column, Formula, Term};
 
 /// A reduction whose expressions are single terms.
 pub struct Prepared {
     pub reduction: Reduction,
-    pub summary: Arc<Summary>,
+    pub summary: Arc<BoundsTable>,
 }
 
 pub struct SharedTerms {
@@ -42,7 +42,7 @@ impl SharedTerms {
         }
         let leaves: Vec<_> = terms.iter().map(|&term| Formula::Leaf(term.clone())).collect();
         let reduction = Reduction::new(order, &leaves.iter().collect::<Vec<_>>(), &[], budget)?;
-        let fresh = Arc::new(Prepared { summary: Arc::new(Summary::of(&reduction)), reduction });
+        let fresh = Arc::new(Prepared { summary: Arc::new(BoundsTable::of(&reduction)), reduction });
         // Keys that each read other processes could otherwise fill the memory.
         if fresh.reduction.bytes() * (prepared.len() + 1) <= budget.memory() / 4 {
             prepared.insert(identities, fresh.clone());

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use similar::{Algorithm, DiffTag};
 
-use crate::execution::{Trace, VariableId};
+use crate::execution::{Execution, VariableId};
 use crate::order::{EventId, ProcessId, Rank};
 use crate::value::Value;
 use crate::words::{natural_order, without_numbers};
@@ -16,7 +16,7 @@ const PATIENCE: Duration = Duration::from_secs(5);
 /// One side of a comparison. `process` is `None` where an execution lacks it.
 #[derive(Clone, Copy)]
 pub struct Side<'a> {
-    pub trace: &'a Trace,
+    pub execution: &'a Execution,
     pub process: Option<ProcessId>,
 }
 
@@ -34,22 +34,25 @@ pub struct Change {
     pub right: Range<Rank>,
 }
 
-pub struct Comparison<'a> {
+pub struct ProcessDiff<'a> {
     pub sides: [Side<'a>; 2],
     pub changes: Vec<Change>,
 }
 
 /// An event's text and what it wrote.
-pub fn line(trace: &Trace, event: EventId, with_variables: bool) -> String {
-    let text = trace.entry(event).text.trim();
-    let writes = trace.writes(event).iter().filter(|write| with_variables && !write.variable.is_field());
+pub fn line(execution: &Execution, event: EventId, with_variables: bool) -> String {
+    let text = execution.entry(event).text.trim();
+    let writes = execution.writes(event).iter().filter(|write| with_variables && !write.variable.is_field());
     // Times, and the variables that `--field` copies them to, differ in any two runs.
     let is_copy = |value: &Value| {
-        trace.writes(event).iter().any(|write| write.variable == VariableId::TIME && write.value == *value)
+        execution
+            .writes(event)
+            .iter()
+            .any(|write| write.variable == VariableId::TIME && write.value == *value)
     };
     let mut words: Vec<_> = writes
         .filter(|write| !is_copy(&write.value))
-        .map(|write| format!("{}={}", trace.variables.name(write.variable), write.value))
+        .map(|write| format!("{}={}", execution.variables.name(write.variable), write.value))
         .collect();
     words.retain(|word| !text.split_whitespace().any(|said| said == word || said == word.replace('"', "")));
     words.sort();
@@ -62,13 +65,14 @@ impl Side<'_> {
         let Some(process) = self.process else { return vec![String::new()] };
         let own_name = regex::Regex::new(&format!(
             r"\b{{start-half}}{}\b{{end-half}}",
-            regex::escape(self.trace.name(process))
+            regex::escape(self.execution.name(process))
         ))
         .ok();
         // A name that is a number would also be found in values that have nothing to do with it.
-        let own_name = own_name.filter(|_| hides_name && self.trace.name(process).parse::<u64>().is_err());
+        let own_name =
+            own_name.filter(|_| hides_name && self.execution.name(process).parse::<u64>().is_err());
         let comparable = |rank| {
-            let line = line(self.trace, process.at(rank), !leniency.ignores_variables);
+            let line = line(self.execution, process.at(rank), !leniency.ignores_variables);
             let line =
                 own_name.as_ref().map_or(line.clone(), |name| name.replace_all(&line, "\0").into_owned());
             if leniency.ignores_numbers {
@@ -77,14 +81,15 @@ impl Side<'_> {
                 line
             }
         };
-        (0..=self.trace.order.last_rank(process)).map(comparable).collect()
+        (0..=self.execution.order.last_rank(process)).map(comparable).collect()
     }
 }
 
-impl<'a> Comparison<'a> {
+impl<'a> ProcessDiff<'a> {
     /// Where the two have different names, each one's own name counts as the same word.
     pub fn new(sides: [Side<'a>; 2], leniency: Leniency) -> Self {
-        let [left_name, right_name] = sides.map(|side| side.process.map(|process| side.trace.name(process)));
+        let [left_name, right_name] =
+            sides.map(|side| side.process.map(|process| side.execution.name(process)));
         let [left, right] = sides.map(|side| side.lines(leniency, left_name != right_name));
         let edits = similar::capture_diff_slices_deadline(
             Algorithm::Myers,
@@ -108,19 +113,22 @@ impl<'a> Comparison<'a> {
     pub fn divergence_depth(&self) -> Option<usize> {
         let Change { left, right } = self.changes.first()?;
         let depth = |(side, ranks): (&Side, &Range<Rank>)| {
-            Some(side.trace.order.depth(side.process?.at(ranks.clone().next()?)))
+            Some(side.execution.order.depth(side.process?.at(ranks.clone().next()?)))
         };
         self.sides.iter().zip([left, right]).filter_map(depth).max()
     }
 }
 
 /// Each process against its namesake, those that differ earliest first.
-pub fn executions<'a>(traces: [&'a Trace; 2], leniency: Leniency) -> Vec<Comparison<'a>> {
-    let mut names: Vec<_> = traces.iter().flat_map(|trace| trace.names()).collect();
+pub fn executions<'a>(executions: [&'a Execution; 2], leniency: Leniency) -> Vec<ProcessDiff<'a>> {
+    let mut names: Vec<_> = executions.iter().flat_map(|execution| execution.names()).collect();
     names.sort_by(|a, b| natural_order(a, b));
     names.dedup();
     let compare = |name: &arcstr::ArcStr| {
-        Comparison::new(traces.map(|trace| Side { trace, process: trace.find_process(name).ok() }), leniency)
+        ProcessDiff::new(
+            executions.map(|execution| Side { execution, process: execution.find_process(name).ok() }),
+            leniency,
+        )
     };
     let mut comparisons: Vec<_> = names.iter().map(compare).collect();
     comparisons.sort_by_key(|comparison| comparison.divergence_depth().unwrap_or(usize::MAX));

@@ -42,7 +42,7 @@ struct RawStep {
 pub struct StepId(pub usize);
 
 #[derive(Clone, Debug)]
-pub struct Step {
+pub struct ProtocolStep {
     pub name: String,
     /// `None` for a group.
     pub condition: Option<Predicate>,
@@ -67,7 +67,7 @@ pub struct ContextKey {
 #[derive(Clone, Debug)]
 pub struct Protocol {
     pub keys: Vec<ContextKey>,
-    pub steps: Vec<Step>,
+    pub steps: Vec<ProtocolStep>,
 }
 
 fn position(
@@ -134,7 +134,7 @@ impl Protocol {
                 carries[position(&file, "context key", key, &key_names)?] = true;
             }
             let alternatives = Some(ids(&step.needs_any)?).filter(|alternatives| !alternatives.is_empty());
-            steps.push(Step {
+            steps.push(ProtocolStep {
                 name: names[index].to_owned(),
                 condition: None,
                 members: ids(&step.steps)?,
@@ -199,7 +199,7 @@ impl Protocol {
         (0..self.steps.len()).map(StepId)
     }
 
-    pub fn step(&self, id: StepId) -> &Step {
+    pub fn step(&self, id: StepId) -> &ProtocolStep {
         &self.steps[id.0]
     }
 

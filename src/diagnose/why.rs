@@ -69,7 +69,7 @@ pub struct Diagnosis {
 }
 
 /// What the testimonies so far amount to.
-struct Search<'a> {
+struct Bisection<'a> {
     order: &'a Order,
     suspects: &'a Suspects,
     testimonies: &'a [Testimony],
@@ -78,7 +78,7 @@ struct Search<'a> {
     cleared: Cut,
 }
 
-impl<'a> Search<'a> {
+impl<'a> Bisection<'a> {
     fn new(order: &'a Order, suspects: &'a Suspects, symptom: EventId, testimonies: &'a [Testimony]) -> Self {
         let judged =
             |wanted| testimonies.iter().filter(move |said| said.judgement == wanted).map(|said| said.event);
@@ -168,7 +168,7 @@ pub fn half_walk(
     let Diagnosis { mut testimonies, mut questions, mut longest_pick, .. } = so_far;
     loop {
         let started = Instant::now();
-        let search = Search::new(order, suspects, symptom, &testimonies);
+        let search = Bisection::new(order, suspects, symptom, &testimonies);
         let (question, wrong, doubts, left) =
             (search.question(), search.wrong, search.doubts(), search.behind(search.wrong));
         longest_pick = longest_pick.max(started.elapsed());

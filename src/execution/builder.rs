@@ -1,15 +1,15 @@
-//! Gathers batches of records, and validates them into a trace.
+//! Gathers batches of records, and validates them into an execution.
 
 use rayon::prelude::*;
 
 use super::batch::Batch;
-use super::fault::{Blemish, Fault, Warnings};
-use super::lane::{Lane, Stamps};
+use super::fault::{LogProblem, WarningKind, Warnings};
 use super::names::{Names, VariableId, Variables};
 use super::ordering::{self, Rules};
-use super::ranks::{Column, Ranking};
+use super::process_records::{ProcessRecords, Stamps};
+use super::ranks::{ClockColumn, Ranking};
 use super::record::{Entry, FailedAssertion, Origin, Write};
-use super::recorded::{Provenance, Trace};
+use super::recorded::{Execution, Provenance};
 use crate::limits;
 use crate::order::{HappensBefore, Order, Rank};
 use crate::value::TimeUnit;
@@ -19,7 +19,7 @@ use crate::words::natural_order;
 pub struct Builder {
     /// Every name seen, as a record's process or in a clock. Each has a lane.
     names: Names,
-    lanes: Vec<Lane>,
+    lanes: Vec<ProcessRecords>,
     variables: Variables,
     stamps: Stamps,
     failed_assertions: Vec<FailedAssertion>,
@@ -35,7 +35,7 @@ pub struct Builder {
 }
 
 impl Builder {
-    pub fn absorb(&mut self, mut batch: Batch) -> Result<(), Fault> {
+    pub fn absorb(&mut self, mut batch: Batch) -> Result<(), LogProblem> {
         self.failed_assertions.append(&mut batch.failed_assertions);
         let Some(first) = batch.records.first() else { return Ok(()) };
         let positions: Vec<_> =
@@ -43,7 +43,7 @@ impl Builder {
         self.check_size(&batch, first.origin)?;
         self.time_unit = self.time_unit.or(batch.time_unit);
         let width = self.names.list().len();
-        self.lanes.extend(self.names.list()[self.lanes.len()..].iter().cloned().map(Lane::new));
+        self.lanes.extend(self.names.list()[self.lanes.len()..].iter().cloned().map(ProcessRecords::new));
         let variables = self.variables.adopt(&batch.variables);
         let mut writes = batch.writes.into_iter();
         for record in batch.records {
@@ -84,7 +84,7 @@ impl Builder {
         self.records
     }
 
-    fn check_size(&mut self, batch: &Batch, origin: Origin) -> Result<(), Fault> {
+    fn check_size(&mut self, batch: &Batch, origin: Origin) -> Result<(), LogProblem> {
         let width = self.names.list().len();
         self.records += batch.records.len();
         self.clocked_records += batch
@@ -98,9 +98,9 @@ impl Builder {
         self.bytes +=
             batch.writes.iter().map(|write| size_of::<Write>() + write.value.text_len()).sum::<usize>();
         let excess = if width > limits::PROCESSES {
-            Fault::too_many_processes()
+            LogProblem::too_many_processes()
         } else if self.bytes + self.clocked_records * width * size_of::<Rank>() > limits::EXECUTION_BYTES {
-            Fault::new(format!(
+            LogProblem::new(format!(
                 "the execution needs more than {} GiB of memory",
                 limits::EXECUTION_BYTES >> 30
             ))
@@ -110,23 +110,23 @@ impl Builder {
         Err(excess.at(origin, "", "the limit is passed soon after this line"))
     }
 
-    /// The trace has no label or files yet.
-    pub fn finish(mut self, rules: Rules, warnings: &mut Warnings) -> Result<Trace, Fault> {
+    /// The execution has no label or files yet.
+    pub fn finish(mut self, rules: Rules, warnings: &mut Warnings) -> Result<Execution, LogProblem> {
         warnings.merge(std::mem::take(&mut self.warnings));
-        let clocked = self.lanes.iter().any(Lane::has_events);
+        let clocked = self.lanes.iter().any(ProcessRecords::has_events);
         for lane in &mut self.lanes {
             if !clocked {
                 let numbered =
                     lane.clockless.drain(..).zip(1..).map(|(entry, counter)| Entry { counter, ..entry });
                 lane.process.entries.extend(numbered);
             } else if let Some(first) = lane.clockless.first() {
-                warnings.add_many(Blemish::NoClock, lane.clockless.len(), || {
-                    Fault::no_clock(first.origin, &first.text)
+                warnings.add_many(WarningKind::NoClock, lane.clockless.len(), || {
+                    LogProblem::no_clock(first.origin, &first.text)
                 });
             }
         }
-        if !self.lanes.iter().any(Lane::has_events) {
-            return Err(Fault::new("there are no events"));
+        if !self.lanes.iter().any(ProcessRecords::has_events) {
+            return Err(LogProblem::new("there are no events"));
         }
         each_lane(&mut self.lanes, warnings, |lane, warnings| lane.sort(&self.stamps, warnings))?;
 
@@ -134,7 +134,8 @@ impl Builder {
             self.lanes[position].has_events() || !self.lanes[position].initials.is_empty()
         });
         logged.sort_by(|&a, &b| natural_order(&self.names.list()[a], &self.names.list()[b]));
-        let columns: Vec<_> = logged.iter().map(|&at| Column::new(at, &self.lanes[at].process)).collect();
+        let columns: Vec<_> =
+            logged.iter().map(|&at| ClockColumn::new(at, &self.lanes[at].process)).collect();
         let mut unplaced: Vec<_> = self.lanes.into_iter().map(Some).collect();
         let mut lanes: Vec<_> = logged.iter().filter_map(|&position| unplaced[position].take()).collect();
         let clocks = if clocked {
@@ -146,7 +147,7 @@ impl Builder {
         } else {
             None
         };
-        let mut trace = Trace {
+        let mut execution = Execution {
             label: String::new(),
             provenance: Provenance::default(),
             files: Vec::new(),
@@ -160,18 +161,18 @@ impl Builder {
             skipped_lines: self.skipped_lines,
             failed_assertions: self.failed_assertions,
         };
-        ordering::settle(&mut trace, clocks, rules, warnings)?;
-        Ok(trace)
+        ordering::settle(&mut execution, clocks, rules, warnings)?;
+        Ok(execution)
     }
 }
 
 /// Works on the lanes in parallel, and reports in their order.
 fn each_lane(
-    lanes: &mut [Lane],
+    lanes: &mut [ProcessRecords],
     warnings: &mut Warnings,
-    work: impl Fn(&mut Lane, &mut Warnings) -> Result<(), Fault> + Sync,
-) -> Result<(), Fault> {
-    let work_alone = |lane: &mut Lane| {
+    work: impl Fn(&mut ProcessRecords, &mut Warnings) -> Result<(), LogProblem> + Sync,
+) -> Result<(), LogProblem> {
+    let work_alone = |lane: &mut ProcessRecords| {
         let mut warnings = Warnings::default();
         work(lane, &mut warnings).map(|()| warnings)
     };

@@ -6,24 +6,25 @@ use std::str::FromStr;
 use arcstr::ArcStr;
 
 use super::record::Write;
-use super::recorded::Trace;
+use super::recorded::Execution;
 use crate::value::{Nested, Types, Value};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Catalog(BTreeMap<ArcStr, BTreeMap<ArcStr, Types>>);
 
 impl Catalog {
-    pub fn of(trace: &Trace) -> Self {
+    pub fn of(execution: &Execution) -> Self {
         let mut catalog = Self::default();
-        let mut seen: Vec<Option<Types>> = vec![None; trace.variables.ids().len()];
-        for process in &trace.processes {
+        let mut seen: Vec<Option<Types>> = vec![None; execution.variables.ids().len()];
+        for process in &execution.processes {
             catalog.add_process(&process.name);
             for write in process.all_writes() {
                 *seen[write.variable.index()].get_or_insert_default() |= write.value.types();
             }
-            for (variable, types) in trace.variables.ids().zip(&mut seen) {
-                let name = trace.variables.name(variable);
-                if let Some(types) = types.take().filter(|_| trace.variables.find(name) == Some(variable)) {
+            for (variable, types) in execution.variables.ids().zip(&mut seen) {
+                let name = execution.variables.name(variable);
+                if let Some(types) = types.take().filter(|_| execution.variables.find(name) == Some(variable))
+                {
                     catalog.add(&process.name, name, types);
                 }
             }
@@ -90,7 +91,7 @@ impl FromStr for Initial {
     }
 }
 
-impl Trace {
+impl Execution {
     /// Sets an initial value wherever `catalog` has the variable and the log gives none.
     pub fn initialise(&mut self, initial: &Initial, catalog: &Catalog) {
         let variable = self.variables.id(&initial.name);

@@ -8,7 +8,7 @@ use crate::words::{clip, grouped};
 
 /// Something that a log can be read in spite of, with a warning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Blemish {
+pub enum WarningKind {
     Repeated,
     CutOff,
     NoClock,
@@ -27,7 +27,7 @@ pub enum Blemish {
     Unchecked,
 }
 
-impl Blemish {
+impl WarningKind {
     /// Whether a sound log can have it, so that `--strict` lets it pass.
     pub fn is_note(self) -> bool {
         matches!(self, Self::StrayValue | Self::ClockAsMessage | Self::Unchecked | Self::NoSendBesideClocks)
@@ -35,7 +35,7 @@ impl Blemish {
 }
 
 #[derive(Clone, Debug)]
-pub struct Fault {
+pub struct LogProblem {
     pub message: String,
     pub help: Option<String>,
     pub marks: Vec<Mark>,
@@ -49,7 +49,7 @@ pub struct Mark {
     pub paraphrase: String,
 }
 
-impl Fault {
+impl LogProblem {
     pub fn new(message: impl Display) -> Self {
         Self { message: message.to_string(), help: None, marks: Vec::new() }
     }
@@ -67,8 +67,8 @@ impl Fault {
 
 #[derive(Clone, Debug)]
 pub struct Warning {
-    pub blemish: Blemish,
-    pub first: Fault,
+    pub kind: WarningKind,
+    pub first: LogProblem,
     pub count: usize,
 }
 
@@ -77,26 +77,26 @@ pub struct Warning {
 pub struct Warnings(pub Vec<Warning>);
 
 impl Warnings {
-    pub fn add(&mut self, blemish: Blemish, fault: impl FnOnce() -> Fault) {
-        self.add_many(blemish, 1, fault);
+    pub fn add(&mut self, kind: WarningKind, fault: impl FnOnce() -> LogProblem) {
+        self.add_many(kind, 1, fault);
     }
 
-    pub fn add_many(&mut self, blemish: Blemish, count: usize, first: impl FnOnce() -> Fault) {
-        match self.0.iter_mut().find(|known| known.blemish == blemish) {
+    pub fn add_many(&mut self, kind: WarningKind, count: usize, first: impl FnOnce() -> LogProblem) {
+        match self.0.iter_mut().find(|known| known.kind == kind) {
             Some(known) => known.count += count,
-            None => self.0.push(Warning { blemish, first: first(), count }),
+            None => self.0.push(Warning { kind, first: first(), count }),
         }
     }
 
     pub fn merge(&mut self, other: Self) {
-        for Warning { blemish, first, count } in other.0 {
-            self.add_many(blemish, count, || first);
+        for Warning { kind, first, count } in other.0 {
+            self.add_many(kind, count, || first);
         }
     }
 }
 
 /// Faults that more than one part of the program finds.
-impl Fault {
+impl LogProblem {
     pub fn too_many_processes() -> Self {
         Self::new(format!("the log names more than {} processes", grouped(limits::PROCESSES)))
     }

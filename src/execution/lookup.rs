@@ -1,11 +1,11 @@
 //! Finds processes and events by the names that users give.
 
-use super::recorded::Trace;
+use super::recorded::Execution;
 use crate::order::{EventId, ProcessId, Rank};
 use crate::problem::Problem;
 use crate::words::{listed, nearest};
 
-impl Trace {
+impl Execution {
     pub fn find_process(&self, name: &str) -> Result<ProcessId, Problem> {
         let names = self.processes.iter().map(|process| process.name.as_str());
         let found = self.order.processes().find(|&process| self.name(process) == name);

@@ -7,10 +7,10 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 use serde_json::Value as Json;
 
-use super::fault::{Blemish, Fault, Warnings};
+use super::fault::{LogProblem, WarningKind, Warnings};
 use super::names::VariableId;
 use super::record::Process;
-use super::recorded::Trace;
+use super::recorded::Execution;
 use super::traffic::{Message, Receipt, Traffic};
 use crate::order::{EdgeKind, EventId, Incoming, Order, ProcessId};
 use crate::value::Value;
@@ -56,9 +56,9 @@ pub struct Matched {
 
 impl Matched {
     /// Fails if an id is sent twice.
-    pub fn new(trace: &Trace) -> Result<Self, Fault> {
+    pub fn new(execution: &Execution) -> Result<Self, LogProblem> {
         let processes =
-            || trace.processes.par_iter().enumerate().map(|(index, log)| (log, ProcessId(index as u32)));
+            || execution.processes.par_iter().enumerate().map(|(index, log)| (log, ProcessId(index as u32)));
         let sends = processes().flat_map_iter(|(log, process)| {
             let mut sends = Vec::new();
             each_id(log, process, VariableId::SEND, |send, id| sends.push(Message { id: id.clone(), send }));
@@ -74,11 +74,12 @@ impl Matched {
                 Some(first) if first.send == message.send => {}
                 Some(first) => {
                     let fault =
-                        Fault::new(format!("the message id `{}` is sent twice", message.id.spelling())).help(
-                            "give each message its own id; a broadcast is one send with several receives",
-                        );
-                    return Err(trace.mark(
-                        trace.mark(fault, first.send, "sent here"),
+                        LogProblem::new(format!("the message id `{}` is sent twice", message.id.spelling()))
+                            .help(
+                                "give each message its own id; a broadcast is one send with several receives",
+                            );
+                    return Err(execution.mark(
+                        execution.mark(fault, first.send, "sent here"),
                         message.send,
                         "and again here",
                     ));
@@ -105,14 +106,14 @@ impl Matched {
         !self.traffic.messages.is_empty() || !self.orphans.is_empty()
     }
 
-    pub fn report_orphans(&self, trace: &Trace, kind: Blemish, warnings: &mut Warnings) {
+    pub fn report_orphans(&self, execution: &Execution, kind: WarningKind, warnings: &mut Warnings) {
         if let Some((event, id)) = self.orphans.first() {
             warnings.add_many(kind, self.orphans.len(), || {
-                let fault = Fault::new(format!(
+                let fault = LogProblem::new(format!(
                     "`{}` is received but never sent, so it orders nothing",
                     id.spelling()
                 ));
-                trace.mark(fault.help("is the sender's log missing?"), *event, "received here")
+                execution.mark(fault.help("is the sender's log missing?"), *event, "received here")
             });
         }
     }
@@ -132,18 +133,18 @@ impl Traffic {
     }
 
     /// Fails if a process receives its own message before it sends it.
-    pub fn check_own_messages(&self, trace: &Trace) -> Result<(), Fault> {
+    pub fn check_own_messages(&self, execution: &Execution) -> Result<(), LogProblem> {
         let is_early = |&&receipt: &&Receipt| {
             let send = self.message(receipt).send;
             send.process == receipt.receive.process && send.rank > receipt.receive.rank
         };
         self.receipts.iter().find(is_early).map_or(Ok(()), |&receipt| {
-            let fault = Fault::new(format!(
+            let fault = LogProblem::new(format!(
                 "`{}` is received before it is sent",
                 self.message(receipt).id.spelling()
             ))
             .help("without clocks, each process's records must be in the order they happened");
-            Err(self.mark(trace, fault, receipt))
+            Err(self.mark(execution, fault, receipt))
         })
     }
 
@@ -156,9 +157,9 @@ impl Traffic {
             .collect()
     }
 
-    pub fn mark(&self, trace: &Trace, fault: Fault, receipt: Receipt) -> Fault {
-        trace.mark(
-            trace.mark(fault, receipt.receive, "received here"),
+    pub fn mark(&self, execution: &Execution, fault: LogProblem, receipt: Receipt) -> LogProblem {
+        execution.mark(
+            execution.mark(fault, receipt.receive, "received here"),
             self.message(receipt).send,
             "sent here",
         )
@@ -167,24 +168,27 @@ impl Traffic {
 
 /// Read as it stands, a log whose clocks are under another name would have every event concurrent.
 pub fn explain_missing_order(
-    trace: &Trace,
+    execution: &Execution,
     first: EventId,
     timed: bool,
     warnings: &mut Warnings,
-) -> Result<(), Fault> {
+) -> Result<(), LogProblem> {
     let is_own_clock = |value: &Value| match value.to_json() {
         Json::Object(entries) => {
-            entries.contains_key(trace.name(first.process)) && entries.values().all(Json::is_u64)
+            entries.contains_key(execution.name(first.process)) && entries.values().all(Json::is_u64)
         }
         _ => false,
     };
-    let fault =
-        trace.mark(Fault::new("no record has a `clock`, `send` or `recv` field"), first, "for example");
-    if let Some(write) = trace.writes(first).iter().find(|write| is_own_clock(&write.value)) {
-        return Err(fault.help(format!("try --field clock={}", trace.variables.name(write.variable))));
+    let fault = execution.mark(
+        LogProblem::new("no record has a `clock`, `send` or `recv` field"),
+        first,
+        "for example",
+    );
+    if let Some(write) = execution.writes(first).iter().find(|write| is_own_clock(&write.value)) {
+        return Err(fault.help(format!("try --field clock={}", execution.variables.name(write.variable))));
     }
-    if !timed && trace.processes.len() > 1 {
-        warnings.add(Blemish::NoOrder, || {
+    if !timed && execution.processes.len() > 1 {
+        warnings.add(WarningKind::NoOrder, || {
             fault.help(
                 "events of different processes are all read as concurrent; name the field with --field \
                  clock=NAME or --field send=NAME --field recv=NAME, or order by time with --skew",

@@ -1,12 +1,12 @@
 //! Derives the order of an execution from its clocks, its message ids and its times.
 
-use super::fault::{Blemish, Fault, Warnings};
+use super::fault::{LogProblem, WarningKind, Warnings};
 use super::message_ids::{Matched, explain_missing_order};
-use super::recorded::Trace;
+use super::recorded::Execution;
 use super::skew;
 use super::traffic::Traffic;
 use crate::order::{
-    Cut, Extent, Flaw, Graph, HappensBefore, Mismatch, Order, ProcessId, Rank, closure, validate,
+    BadClock, Cut, Extent, Graph, HappensBefore, Mismatch, Order, ProcessId, Rank, closure, validate,
 };
 use crate::value::{Nanoseconds, TimeUnit};
 use crate::words::counted;
@@ -19,80 +19,84 @@ pub struct Rules {
     pub time_unit: Option<TimeUnit>,
 }
 
-/// Fills in the order and the traffic of `trace`.
+/// Fills in the order and the traffic of `execution`.
 pub fn settle(
-    trace: &mut Trace,
+    execution: &mut Execution,
     mut logged: Option<Order>,
     rules: Rules,
     warnings: &mut Warnings,
-) -> Result<(), Fault> {
+) -> Result<(), LogProblem> {
     let (mut graph, traffic) = match &mut logged {
-        Some(order) => from_clocks(trace, order, rules.repair, warnings)?,
-        None => from_ids(trace, rules.skew.is_some(), warnings)?,
+        Some(order) => from_clocks(execution, order, rules.repair, warnings)?,
+        None => from_ids(execution, rules.skew.is_some(), warnings)?,
     };
     if let Some(skew) = rules.skew {
         logged = None;
-        graph = skew::impose(graph, trace, skew, warnings)?;
+        graph = skew::impose(graph, execution, skew, warnings)?;
     }
-    (trace.order, trace.traffic) = (HappensBefore::new(graph, logged), traffic);
+    (execution.order, execution.traffic) = (HappensBefore::new(graph, logged), traffic);
     Ok(())
 }
 
 /// `is_timed` says that wall clocks will add to the order.
 fn from_ids(
-    trace: &Trace,
+    execution: &Execution,
     is_timed: bool,
     warnings: &mut Warnings,
-) -> Result<(Graph, Option<Traffic>), Fault> {
+) -> Result<(Graph, Option<Traffic>), LogProblem> {
     let extent =
-        Extent(Cut(trace.processes.iter().map(|process| process.entries.len() as Rank - 1).collect()));
-    let matched = Matched::new(trace)?;
-    matched.report_orphans(trace, Blemish::NoSend, warnings);
-    matched.traffic.check_own_messages(trace)?;
+        Extent(Cut(execution.processes.iter().map(|process| process.entries.len() as Rank - 1).collect()));
+    let matched = Matched::new(execution)?;
+    matched.report_orphans(execution, WarningKind::NoSend, warnings);
+    matched.traffic.check_own_messages(execution)?;
     if let Some(first) = extent.events().next().filter(|_| !matched.has_ids()) {
-        explain_missing_order(trace, first, is_timed, warnings)?;
+        explain_missing_order(execution, first, is_timed, warnings)?;
     }
     let edges = matched.traffic.edges(extent.width(), |_, _| true);
     let graph = Graph::new(extent, edges);
-    graph.check().map_err(|edge| trace.cite(edge.to).cycle(trace.cite(edge.from)))?;
+    graph.check().map_err(|edge| execution.cite(edge.to).cycle(execution.cite(edge.from)))?;
     Ok((graph, matched.has_ids().then_some(matched.traffic)))
 }
 
 fn from_clocks(
-    trace: &Trace,
+    execution: &Execution,
     order: &mut Order,
     repair: bool,
     warnings: &mut Warnings,
-) -> Result<(Graph, Option<Traffic>), Fault> {
+) -> Result<(Graph, Option<Traffic>), LogProblem> {
     let mut checked = validate::check(order);
-    if let (Err(flaw @ Flaw { mismatch: Mismatch::Forgets(_), .. }), true) = (&checked, repair) {
-        let example = flaw.describe(trace, order);
+    if let (Err(flaw @ BadClock { mismatch: Mismatch::Forgets(_), .. }), true) = (&checked, repair) {
+        let example = flaw.describe(execution, order);
         checked = close(order, example, warnings);
     }
-    let mut graph = checked.map_err(|flaw| flaw.describe(trace, order))?;
+    let mut graph = checked.map_err(|flaw| flaw.describe(execution, order))?;
     // Beside clocks, `send` and `recv` may be mere variables.
-    let matched = trace.has_message_fields.then(|| Matched::new(trace).ok()).flatten();
+    let matched = execution.has_message_fields.then(|| Matched::new(execution).ok()).flatten();
     let Some(matched) = matched.filter(|matched| !matched.traffic.receipts.is_empty()) else {
         return Ok((graph, None));
     };
-    matched.report_orphans(trace, Blemish::NoSendBesideClocks, warnings);
+    matched.report_orphans(execution, WarningKind::NoSendBesideClocks, warnings);
     let mut traffic = matched.traffic;
     let mut unordered = traffic.unordered_in(order);
     let lacks_send = |receipt| {
         let id = traffic.message(receipt).id.spelling();
-        traffic.mark(trace, Fault::new(format!("the clock of a receive of `{id}` lacks its send")), receipt)
+        traffic.mark(
+            execution,
+            LogProblem::new(format!("the clock of a receive of `{id}` lacks its send")),
+            receipt,
+        )
     };
     if let (Some(&first), true) = (unordered.first(), repair) {
-        traffic.check_own_messages(trace)?;
+        traffic.check_own_messages(execution)?;
         for receipt in std::mem::take(&mut unordered) {
             let send = traffic.message(receipt).send;
             let known = &mut order.clock_mut(receipt.receive)[send.process];
             *known = send.rank.max(*known);
         }
-        graph = close(order, lacks_send(first), warnings).map_err(|flaw| flaw.describe(trace, order))?;
+        graph = close(order, lacks_send(first), warnings).map_err(|flaw| flaw.describe(execution, order))?;
     }
     if let Some(&first) = unordered.first() {
-        warnings.add_many(Blemish::UnmergedClock, unordered.len(), || {
+        warnings.add_many(WarningKind::UnmergedClock, unordered.len(), || {
             lacks_send(first).help("the clocks give the order; --repair adds this edge to it")
         });
     }
@@ -103,22 +107,22 @@ fn from_clocks(
     ))
 }
 
-fn close(order: &mut Order, example: Fault, warnings: &mut Warnings) -> Result<Graph, Flaw> {
+fn close(order: &mut Order, example: LogProblem, warnings: &mut Warnings) -> Result<Graph, BadClock> {
     let message =
         format!("repaired {}; for one, {}", counted(closure::close(order)?.max(1), "clock"), example.message);
-    warnings.add(Blemish::Repaired, || Fault { message, help: None, ..example });
+    warnings.add(WarningKind::Repaired, || LogProblem { message, help: None, ..example });
     validate::check(order)
 }
 
-impl Flaw {
-    pub fn describe(self, trace: &Trace, order: &Order) -> Fault {
-        let (event, cause) = (trace.cite(self.event), trace.cite(self.cause));
+impl BadClock {
+    pub fn describe(self, execution: &Execution, order: &Order) -> LogProblem {
+        let (event, cause) = (execution.cite(self.event), execution.cite(self.cause));
         match self.mismatch {
             Mismatch::Cycle => event.cycle(cause),
             Mismatch::Forgets(position) => {
                 let other = ProcessId(position as u32);
-                let known = trace.entry(other.at(order.known(self.cause, other))).counter;
-                event.forgets(cause, trace.name(other), known)
+                let known = execution.entry(other.at(order.known(self.cause, other))).counter;
+                event.forgets(cause, execution.name(other), known)
             }
         }
     }

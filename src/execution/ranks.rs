@@ -1,13 +1,13 @@
 //! Turns logged counters, which may skip, into ranks among the logged events.
 
-use super::fault::{Blemish, Fault, Warnings};
-use super::lane::{Lane, Stamps};
+use super::fault::{LogProblem, WarningKind, Warnings};
 use super::names::Names;
+use super::process_records::{ProcessRecords, Stamps};
 use super::record::{Entry, Process};
 use crate::order::Rank;
 
 /// What every lane needs to know of one process to read its entries in clocks.
-pub struct Column {
+pub struct ClockColumn {
     /// Where the process stands in the rows of stamps.
     position: usize,
     last_rank: Rank,
@@ -16,7 +16,7 @@ pub struct Column {
     counters: Option<Vec<u64>>,
 }
 
-impl Column {
+impl ClockColumn {
     pub fn new(position: usize, process: &Process) -> Self {
         let last_rank = (process.entries.len() - 1) as Rank;
         let last_counter = process.entries[last_rank as usize].counter;
@@ -34,7 +34,7 @@ impl Column {
 }
 
 pub struct Ranking<'a> {
-    pub columns: &'a [Column],
+    pub columns: &'a [ClockColumn],
     /// Positions of names that are in clocks but logged nothing.
     pub strangers: &'a [usize],
     pub names: &'a Names,
@@ -44,7 +44,7 @@ pub struct Ranking<'a> {
 
 impl Ranking<'_> {
     /// Rewrites the lane's rows in place, to one rank for each column.
-    pub fn apply(&self, lane: &mut Lane, warnings: &mut Warnings) -> Result<(), Fault> {
+    pub fn apply(&self, lane: &mut ProcessRecords, warnings: &mut Warnings) -> Result<(), LogProblem> {
         let width = self.columns.len();
         if lane.stride < self.names.list().len() {
             lane.widen(self.names.list().len());
@@ -88,15 +88,15 @@ impl Ranking<'_> {
     fn warn_of_unlogged(&self, process: &Process, entry: &Entry, row: &[u32], warnings: &mut Warnings) {
         let name = |position: usize| self.names.list()[position].as_str();
         if let Some(&stranger) = self.strangers.iter().find(|&&position| row[position] > 0) {
-            warnings.add(Blemish::UnknownProcess, || {
+            warnings.add(WarningKind::UnknownProcess, || {
                 process
                     .cite(entry)
                     .names_stranger(name(stranger), self.columns.iter().map(|column| name(column.position)))
             });
         }
-        let logged = |column: &Column| self.stamps.unpack(row[column.position]);
+        let logged = |column: &ClockColumn| self.stamps.unpack(row[column.position]);
         if let Some(column) = self.columns.iter().find(|column| logged(column) > column.last_counter) {
-            warnings.add(Blemish::UnloggedEvent, || {
+            warnings.add(WarningKind::UnloggedEvent, || {
                 process.cite(entry).names_unlogged(name(column.position), logged(column), column.last_counter)
             });
         }

@@ -7,7 +7,7 @@ use arcstr::ArcStr;
 use super::names::VariableId;
 use crate::value::Value;
 
-/// Where a record was read: a file of the trace's `files`, and a line from 1.
+/// Where a record was read: a file of the execution's `files`, and a line from 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Origin {
     pub file: u32,

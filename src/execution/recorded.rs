@@ -2,7 +2,7 @@
 
 use arcstr::ArcStr;
 
-use super::fault::Fault;
+use super::fault::LogProblem;
 use super::names::Variables;
 use super::record::{Entry, FailedAssertion, Location, Origin, Process, Write};
 use super::rules::Cited;
@@ -24,7 +24,7 @@ pub struct Provenance {
 }
 
 #[derive(Clone, Debug)]
-pub struct Trace {
+pub struct Execution {
     /// The path or label that names this execution.
     pub label: String,
     pub provenance: Provenance,
@@ -44,7 +44,7 @@ pub struct Trace {
     pub failed_assertions: Vec<FailedAssertion>,
 }
 
-impl Trace {
+impl Execution {
     /// With clocks alone, the direct edges stand for the deliveries.
     pub fn delivery_count(&self) -> usize {
         self.traffic
@@ -83,7 +83,7 @@ impl Trace {
     }
 
     /// Marks the record of `event` in a fault.
-    pub fn mark(&self, fault: Fault, event: EventId, label: impl std::fmt::Display) -> Fault {
+    pub fn mark(&self, fault: LogProblem, event: EventId, label: impl std::fmt::Display) -> LogProblem {
         self.cite(event).mark(fault, label)
     }
 

@@ -1,7 +1,7 @@
 //! The order that wall clocks add when they agree to within a known skew.
 
-use super::fault::{Blemish, Fault, Warnings};
-use super::recorded::Trace;
+use super::fault::{LogProblem, WarningKind, Warnings};
+use super::recorded::Execution;
 use super::times::Times;
 use crate::order::{EdgeKind, EventId, Graph, Incoming, Rank};
 use crate::value::Nanoseconds;
@@ -9,21 +9,22 @@ use crate::value::Nanoseconds;
 /// Orders `e` before `f` wherever `time(e) + skew < time(f)`.
 pub fn impose(
     graph: Graph,
-    trace: &Trace,
+    execution: &Execution,
     skew: Nanoseconds,
     warnings: &mut Warnings,
-) -> Result<Graph, Fault> {
-    let times = Times::read(trace)?;
+) -> Result<Graph, LogProblem> {
+    let times = Times::read(execution)?;
     // A cycle through any number of causal and timed edges would need one such pair, so no cycle is left.
     if let Some(Inversion { cause, effect, gap }) =
         widest_inversion(&graph, &times).filter(|found| found.gap > skew)
     {
-        let (first, second) = (trace.event_name(cause), trace.event_name(effect));
-        let fault = Fault::new(format!("{first} happens before {second}, but its time is {gap} later")).help(
-            format!("the clocks differ by more than {skew}; the smallest skew that fits is --skew {gap}"),
-        );
-        return Err(trace.mark(
-            trace.mark(fault, cause, "the cause"),
+        let (first, second) = (execution.event_name(cause), execution.event_name(effect));
+        let fault = LogProblem::new(format!("{first} happens before {second}, but its time is {gap} later"))
+            .help(format!(
+                "the clocks differ by more than {skew}; the smallest skew that fits is --skew {gap}"
+            ));
+        return Err(execution.mark(
+            execution.mark(fault, cause, "the cause"),
             effect,
             "its effect, with an earlier time",
         ));
@@ -32,8 +33,12 @@ pub fn impose(
     for event in graph.events() {
         match times.of(event) {
             Some(time) => instants.push((time, event)),
-            None => warnings.add(Blemish::NoTime, || {
-                trace.mark(Fault::new("an event has no time, so --skew cannot place it"), event, "no time")
+            None => warnings.add(WarningKind::NoTime, || {
+                execution.mark(
+                    LogProblem::new("an event has no time, so --skew cannot place it"),
+                    event,
+                    "no time",
+                )
             }),
         }
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::names::{VariableId, Variables};
 use super::record::Write;
-use super::recorded::Trace;
+use super::recorded::Execution;
 use crate::order::EventId;
 use crate::value::Value;
 
@@ -43,7 +43,7 @@ impl<'a> State<'a> {
     }
 }
 
-impl Trace {
+impl Execution {
     pub fn state(&self, state: EventId) -> State<'_> {
         let mut values = State { variables: &self.variables, values: BTreeMap::new() };
         for rank in 0..=state.rank {

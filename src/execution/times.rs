@@ -1,8 +1,8 @@
 //! Wall-clock times of events.
 
-use super::fault::Fault;
+use super::fault::LogProblem;
 use super::names::VariableId;
-use super::recorded::Trace;
+use super::recorded::Execution;
 use crate::order::{EventId, ProcessId, Rank};
 use crate::value::{Nanoseconds, TimeUnit, Value, scaled};
 
@@ -16,29 +16,32 @@ enum Zone {
 pub struct Times(Vec<Vec<Option<Nanoseconds>>>);
 
 impl Times {
-    pub fn read(trace: &Trace) -> Result<Self, Fault> {
+    pub fn read(execution: &Execution) -> Result<Self, LogProblem> {
         let mut times: Vec<_> =
-            trace.processes.iter().map(|process| vec![None; process.entries.len()]).collect();
+            execution.processes.iter().map(|process| vec![None; process.entries.len()]).collect();
         let mut first: Option<(EventId, Zone)> = None;
-        let events = trace.processes.iter().zip(ProcessId::all(trace.processes.len()));
+        let events = execution.processes.iter().zip(ProcessId::all(execution.processes.len()));
         for event in
             events.flat_map(|(log, process)| (1..log.entries.len()).map(move |rank| process.at(rank as Rank)))
         {
-            let written = trace.processes[event.process].written(trace.entry(event), VariableId::TIME);
+            let written =
+                execution.processes[event.process].written(execution.entry(event), VariableId::TIME);
             let Some(value) = written.filter(|value| value.is_set()) else { continue };
-            let (time, zone) =
-                instant(value, trace.time_unit).map_err(|fault| trace.mark(fault, event, "this time"))?;
+            let (time, zone) = instant(value, execution.time_unit)
+                .map_err(|fault| execution.mark(fault, event, "this time"))?;
             let (other, other_zone) = *first.get_or_insert((event, zone));
             if zone != other_zone {
-                let fault = Fault::new("some times state their zone and some do not");
+                let fault = LogProblem::new("some times state their zone and some do not");
                 let fault = fault.help("add Z or an offset such as +01:00 to each time");
-                return Err(trace.mark(trace.mark(fault, other, "one form"), event, "the other"));
+                return Err(execution.mark(execution.mark(fault, other, "one form"), event, "the other"));
             }
             times[event.process][event.rank as usize] = Some(time);
         }
         match first {
             Some(_) => Ok(Self(times)),
-            None => Err(Fault::new("no event has a `time` field").help("name it with --field time=NAME")),
+            None => {
+                Err(LogProblem::new("no event has a `time` field").help("name it with --field time=NAME"))
+            }
         }
     }
 
@@ -47,7 +50,7 @@ impl Times {
     }
 }
 
-fn instant(value: &Value, unit: Option<TimeUnit>) -> Result<(Nanoseconds, Zone), Fault> {
+fn instant(value: &Value, unit: Option<TimeUnit>) -> Result<(Nanoseconds, Zone), LogProblem> {
     let text = match value {
         Value::Float(number) => number.to_string().into(),
         other => other.spelling(),
@@ -55,7 +58,8 @@ fn instant(value: &Value, unit: Option<TimeUnit>) -> Result<(Nanoseconds, Zone),
     let text = text.trim();
     if let Some(number) = scaled(text, unit.map_or(1, TimeUnit::nanoseconds)) {
         let no_unit = || {
-            Fault::new(format!("the time {text} has no unit")).help("state it: --time-unit s, ms, us or ns")
+            LogProblem::new(format!("the time {text} has no unit"))
+                .help("state it: --time-unit s, ms, us or ns")
         };
         return unit.map(|_| (number, Zone::Stated)).ok_or_else(no_unit);
     }
@@ -63,7 +67,7 @@ fn instant(value: &Value, unit: Option<TimeUnit>) -> Result<(Nanoseconds, Zone),
     let unstated = || jiff::tz::Offset::UTC.to_timestamp(text.parse()?).map(|time| (time, Zone::Unstated));
     match stated.or_else(|_| unstated()) {
         Ok((time, zone)) => Ok((Nanoseconds(time.as_nanosecond()), zone)),
-        Err(_) => Err(Fault::new(format!("cannot read the time `{text}`"))
+        Err(_) => Err(LogProblem::new(format!("cannot read the time `{text}`"))
             .help("write it as RFC 3339, like 2026-01-05T10:00:00.120Z, or as a number with --time-unit")),
     }
 }

@@ -21,7 +21,7 @@ const POLL_EVERY: Duration = Duration::from_millis(50);
 const LONGEST_HEAD: usize = 1 << 18;
 
 #[derive(Default)]
-pub struct Delivery {
+pub struct Arrived {
     pub batch: Batch,
     pub warnings: Warnings,
 }
@@ -41,7 +41,7 @@ impl Read for Following {
 }
 
 /// Starts a thread for each source. The channel closes when all have ended.
-pub fn feed(sources: &[Source], options: &Options, follows: bool) -> Receiver<Result<Delivery, Problem>> {
+pub fn feed(sources: &[Source], options: &Options, follows: bool) -> Receiver<Result<Arrived, Problem>> {
     let (sender, receiver) = sync_channel(2);
     let sources: std::sync::Arc<[Source]> = sources.into();
     for file in 0..sources.len() {
@@ -60,7 +60,7 @@ fn pump(
     file: usize,
     options: &Options,
     follows: bool,
-    sender: &SyncSender<Result<Delivery, Problem>>,
+    sender: &SyncSender<Result<Arrived, Problem>>,
 ) -> Result<(), Problem> {
     let source = &sources[file];
     let follow = |bytes| if follows && source.is_regular_file() { Box::new(Following(bytes)) } else { bytes };
@@ -100,12 +100,12 @@ fn pump(
             }
             // The error goes first, so that no verdict comes from a log that is known to be broken.
             part.error.map_or(Ok(()), |fault| Err(explain(fault, sources)))?;
-            if sender.send(Ok(Delivery { batch: part.batch, warnings: part.warnings })).is_err() {
+            if sender.send(Ok(Arrived { batch: part.batch, warnings: part.warnings })).is_err() {
                 return Ok(());
             }
         }
         if chunker.ended() {
-            let mut last = Delivery::default();
+            let mut last = Arrived::default();
             tail.end(&mut last.warnings);
             _ = sender.send(Ok(last));
             return Ok(());

@@ -13,7 +13,7 @@ use super::quoting::{explain, explain_warnings};
 use super::reader::{Ahead, Reader, Sequence};
 use super::record::{Part, Tail};
 use crate::budget::Progress;
-use crate::execution::{Builder, Fault, Origin, Provenance, Trace, Warnings};
+use crate::execution::{Builder, Execution, LogProblem, Origin, Provenance, Warnings};
 use crate::limits;
 use crate::problem::Problem;
 use crate::words::{counted, listed};
@@ -24,7 +24,7 @@ struct Section {
     label: String,
     provenance: Provenance,
     builder: Builder,
-    error: Option<Fault>,
+    error: Option<LogProblem>,
 }
 
 /// Deals one file's parts to the executions, in order.
@@ -47,7 +47,7 @@ impl Dealer<'_> {
         };
         if index >= limits::EXECUTIONS {
             let message = format!("a file holds more than {}", counted(limits::EXECUTIONS, "execution"));
-            (index, part) = (limits::EXECUTIONS - 1, Part::failed(Fault::new(message)));
+            (index, part) = (limits::EXECUTIONS - 1, Part::failed(LogProblem::new(message)));
         }
         if self.sections.len() <= index {
             self.sections
@@ -103,7 +103,7 @@ fn stream(chunker: &mut Chunker, reader: &Reader, dealer: &mut Dealer) -> Result
     Ok(())
 }
 
-enum Content {
+enum FileContent {
     Executions(usize),
     Blank,
     Unrecognised(Problem),
@@ -115,15 +115,15 @@ fn read_file(
     options: &Options,
     progress: &Progress,
     sections: &mut Vec<Section>,
-) -> Result<Content, Problem> {
+) -> Result<FileContent, Problem> {
     let mut chunker = Chunker::new(source, source.open()?, file, progress);
     chunker.fill_head()?;
     let head = chunker.pending();
     if head.trim_ascii().is_empty() && chunker.ended() {
-        return Ok(Content::Blank);
+        return Ok(FileContent::Blank);
     }
     let sample = head[..head.len().min(1 << 16)].to_vec();
-    let unrecognised = || Content::Unrecognised(advice::no_format(&source.name, &sample, options));
+    let unrecognised = || FileContent::Unrecognised(advice::no_format(&source.name, &sample, options));
     let Some(reader) = Reader::recognise(head, chunker.ended(), options)? else { return Ok(unrecognised()) };
     let known = sections.len();
     let mut dealer = Dealer {
@@ -153,7 +153,7 @@ fn read_file(
     tail.end(&mut preamble.warnings);
     sections.resize_with(sections.len().max(1), Section::default);
     sections[begun.saturating_sub(1)].builder.warnings.merge(preamble.warnings);
-    Ok(if begun == 0 { Content::Blank } else { Content::Executions(begun) })
+    Ok(if begun == 0 { FileContent::Blank } else { FileContent::Executions(begun) })
 }
 
 /// Whether a file starts as a log does, with these options or with none.
@@ -193,13 +193,13 @@ fn read_files(
     let mut skipped = Vec::new();
     for (source, file) in sources.iter().zip(0..) {
         match read_file(source, file, options, progress, &mut sections)? {
-            Content::Blank if sources.len() > 1 => {
+            FileContent::Blank if sources.len() > 1 => {
                 warnings.push(Problem::new(format!("{} has no records", source.name)))
             }
-            Content::Blank => {}
-            Content::Unrecognised(problem) if source.incidental => skipped.push(problem),
-            Content::Unrecognised(problem) => return Err(problem),
-            Content::Executions(count) => {
+            FileContent::Blank => {}
+            FileContent::Unrecognised(problem) if source.incidental => skipped.push(problem),
+            FileContent::Unrecognised(problem) => return Err(problem),
+            FileContent::Executions(count) => {
                 let (other, other_count): (&Source, usize) = *first.get_or_insert((source, count));
                 if count != other_count {
                     let restarted = if count > other_count { source } else { other };
@@ -250,13 +250,15 @@ impl Section {
                 .marks
                 .is_empty()
             {
-                true => explain(Fault { message: format!("{label}: {}", fault.message), ..fault }, sources),
+                true => {
+                    explain(LogProblem { message: format!("{label}: {}", fault.message), ..fault }, sources)
+                }
                 false => explain(fault, sources),
             });
         let (execution, warnings) = match (built, options.tolerate(explain_warnings(found, sources))) {
-            (Ok(trace), Ok(warnings)) => {
+            (Ok(execution), Ok(warnings)) => {
                 let files = sources.iter().map(|source| source.name.clone()).collect();
-                (Ok(Trace { label, provenance, files, ..trace }), warnings)
+                (Ok(Execution { label, provenance, files, ..execution }), warnings)
             }
             (Err(problem), warnings) => (Err(Unreadable { label, problem }), warnings.unwrap_or_default()),
             (Ok(_), Err(problem)) => (Err(Unreadable { label, problem }), Vec::new()),
@@ -308,7 +310,7 @@ pub struct Unreadable {
 
 #[derive(Debug, Default)]
 pub struct Loaded {
-    pub executions: Vec<Result<Trace, Unreadable>>,
+    pub executions: Vec<Result<Execution, Unreadable>>,
     pub warnings: Vec<Problem>,
 }
 

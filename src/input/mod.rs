@@ -2,6 +2,7 @@
 
 mod advice;
 mod bytes;
+mod corpus;
 mod executions;
 mod feed;
 mod json;
@@ -10,15 +11,14 @@ mod options;
 mod quoting;
 mod reader;
 mod record;
-mod run;
 mod table;
 mod text;
 
 pub use self::bytes::Source;
-pub use self::feed::{Delivery, feed};
+pub use self::corpus::Corpus;
+pub use self::feed::{Arrived, feed};
 pub use self::load::{Unreadable, finish, is_log, load};
 pub use self::options::{Format, Options};
 pub use self::quoting::{explain, explain_in, explain_warnings};
 pub use self::record::{Fields, Mapping};
-pub use self::run::Run;
 pub use self::text::{EXACT_GROUP, Exact};

@@ -1,12 +1,12 @@
 //! Turns the faults of a log into problems that quote its lines.
 
 use super::bytes::Source;
-use crate::execution::{Fault, Trace, Warning, Warnings};
+use crate::execution::{Execution, LogProblem, Warning, Warnings};
 use crate::problem::{Excerpt, Problem};
 use crate::words::grouped;
 
 /// Adds the text of the lines that a fault names.
-pub fn explain(fault: Fault, sources: &[Source]) -> Problem {
+pub fn explain(fault: LogProblem, sources: &[Source]) -> Problem {
     let mut problem = Problem::new(fault.message);
     for mark in fault.marks {
         let source = &sources[mark.origin.file as usize];
@@ -22,15 +22,15 @@ pub fn explain_warnings(warnings: Warnings, sources: &[Source]) -> Vec<Problem> 
             1 => explain(warning.first, sources),
             count => explain(warning.first, sources).noting(format!("the first of {}", grouped(count))),
         };
-        if warning.blemish.is_note() { problem.into_note() } else { problem }
+        if warning.kind.is_note() { problem.into_note() } else { problem }
     };
     warnings.0.into_iter().map(explained).collect()
 }
 
-/// As [`explain`], for a fault that is found in a trace after it was loaded.
-pub fn explain_in(fault: Fault, trace: &Trace) -> Problem {
+/// As [`explain`], for a fault that is found in an execution after it was loaded.
+pub fn explain_in(fault: LogProblem, execution: &Execution) -> Problem {
     explain(
         fault,
-        &trace.files.iter().map(|name| Source::file(name.as_str().into(), false)).collect::<Vec<_>>(),
+        &execution.files.iter().map(|name| Source::file(name.as_str().into(), false)).collect::<Vec<_>>(),
     )
 }

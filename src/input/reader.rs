@@ -9,7 +9,7 @@ use super::options::{Format, Options};
 use super::record::{Cursor, Fields, Part, Role};
 use super::table;
 use super::text::{Anchoring, Delimiter, Layout, Paired, Pairer, Past, Preamble, RecordRegex, USUAL_REGEX};
-use crate::execution::{Blemish, Origin};
+use crate::execution::{Origin, WarningKind};
 use crate::problem::Problem;
 
 /// How many leading lines or objects may be something other than a record.
@@ -21,7 +21,7 @@ const SHORT_HEAD: usize = 1 << 17;
 enum Shape {
     JsonLines(Dialect),
     JsonDocument(Dialect),
-    Table(table::Header),
+    Table(table::TableHeader),
     Text(Layout),
     Regex(RecordRegex),
 }
@@ -204,7 +204,7 @@ impl<'a> Sequence<'a> {
 fn count_flaws(parts: &[Part]) -> usize {
     let mut flaws = 0;
     for Part { batch, warnings, .. } in parts {
-        let strays = warnings.0.iter().filter(|warning| warning.blemish == Blemish::StrayClock);
+        let strays = warnings.0.iter().filter(|warning| warning.kind == WarningKind::StrayClock);
         let counters: HashSet<_> =
             batch.records.iter().map(|record| (record.process, batch.counter_of(record))).collect();
         flaws += strays.map(|warning| warning.count).sum::<usize>() + batch.records.len() - counters.len();

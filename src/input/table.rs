@@ -7,14 +7,14 @@ use foldhash::HashSet;
 use regex::Regex;
 
 use super::record::{Draft, Fields, Part, Role, clock};
-use crate::execution::{Blemish, Fault, Origin};
+use crate::execution::{LogProblem, Origin, WarningKind};
 use crate::value::{Nested, Value};
 
 /// A title and notes may stand above the header.
 const LINES_BEFORE_HEADER: usize = 30;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Header {
+pub struct TableHeader {
     line_index: usize,
     separator: u8,
 }
@@ -34,21 +34,21 @@ fn role(fields: &Fields, column: &str) -> Option<Role> {
 }
 
 /// The first line with several columns, one of which `is_wanted`.
-pub fn find_header(head: &str, is_wanted: impl Fn(&str) -> bool) -> Option<(Header, StringRecord)> {
+pub fn find_header(head: &str, is_wanted: impl Fn(&str) -> bool) -> Option<(TableHeader, StringRecord)> {
     head.lines().take(LINES_BEFORE_HEADER).enumerate().find_map(|(line_index, line)| {
         let split = |&separator| {
-            Some((Header { line_index, separator }, reader(line, separator).records().next()?.ok()?))
+            Some((TableHeader { line_index, separator }, reader(line, separator).records().next()?.ok()?))
         };
         let fits = |(_, columns): &(_, StringRecord)| columns.len() > 1 && columns.iter().any(&is_wanted);
         b",;\t|".iter().filter_map(split).filter(fits).max_by_key(|(_, columns)| columns.len())
     })
 }
 
-pub fn recognise(head: &str, fields: &Fields) -> Option<Header> {
+pub fn recognise(head: &str, fields: &Fields) -> Option<TableHeader> {
     find_header(head, |column| role(fields, column) == Some(Role::Process)).map(|(header, _)| header)
 }
 
-pub fn read(text: &str, start: Origin, header: Header, fields: &Fields) -> Part {
+pub fn read(text: &str, start: Origin, header: TableHeader, fields: &Fields) -> Part {
     let title: usize = text.split_inclusive('\n').take(header.line_index).map(str::len).sum();
     let (text, start) = (&text[title..], start.down(header.line_index));
     let mut rows = reader(text, header.separator).into_records().flatten();
@@ -58,7 +58,7 @@ pub fn read(text: &str, start: Origin, header: Header, fields: &Fields) -> Part 
     let repeats =
         |&at: &usize| !names.insert(&columns[at]) || roles[at].is_some_and(|role| !played.insert(role));
     if let Some(at) = (0..columns.len()).filter(|&at| !columns[at].is_empty()).find(repeats) {
-        return Part::failed(Fault::new(format!("two columns are called `{}`", &columns[at])).at(
+        return Part::failed(LogProblem::new(format!("two columns are called `{}`", &columns[at])).at(
             start,
             "",
             "the header",
@@ -83,12 +83,12 @@ pub fn read(text: &str, start: Origin, header: Header, fields: &Fields) -> Part 
         }
         if row.len() < needed {
             let message = format!("a row has {} of the header's {} cells", row.len(), columns.len());
-            part.unfinished = Some(Fault::new(message).at(origin, line, "this row"));
+            part.unfinished = Some(LogProblem::new(message).at(origin, line, "this row"));
             continue;
         }
         if is_total(&row, &roles) {
-            let fault = || Fault::new("a row of totals is left out").at(origin, line, "this row");
-            part.warnings.add(Blemish::Totals, fault);
+            let fault = || LogProblem::new("a row of totals is left out").at(origin, line, "this row");
+            part.warnings.add(WarningKind::Totals, fault);
             continue;
         }
         let mut draft = Draft::new(&mut part, fields);
@@ -114,11 +114,11 @@ fn is_total(row: &StringRecord, roles: &[Option<Role>]) -> bool {
     filled.next().is_none() && matches!(label.as_deref(), Some("total" | "subtotal" | "grand total" | "sum"))
 }
 
-fn read_cell(cell: &str, column: &str, role: Option<Role>, draft: &mut Draft) -> Result<(), Fault> {
+fn read_cell(cell: &str, column: &str, role: Option<Role>, draft: &mut Draft) -> Result<(), LogProblem> {
     let structured = || cell.starts_with(['[', '{']).then(|| Nested::parse(cell)).flatten();
     match role {
         None if column.is_empty() => {
-            return Err(Fault::new(format!("the cell `{cell}` is under no header"))
+            return Err(LogProblem::new(format!("the cell `{cell}` is under no header"))
                 .help("name its column, or put quotes around a cell that holds the separator"));
         }
         Some(Role::Process) => draft.name_process(cell),
@@ -133,7 +133,7 @@ fn read_cell(cell: &str, column: &str, role: Option<Role>, draft: &mut Draft) ->
             draft.scalar(role, column, ids);
         }
         None | Some(Role::Time) if is_formatted_number(cell) => {
-            return Err(Fault::new(format!(
+            return Err(LogProblem::new(format!(
                 "`{cell}` in column {column} is a formatted number, and ambiguous"
             ))
             .help("save numbers plainly, with a decimal point and no grouping or unit, as in 1234.5"));

@@ -16,19 +16,19 @@ pub struct Pair {
 }
 
 /// A rank that may also be a virtual start (0) or end (one past the last), or -1 for knowing of nothing.
-type Point = i64;
+type Position = i64;
 
 /// An interval, seen from the process of another.
 #[derive(Clone, Copy)]
-struct Side<'a> {
+struct Operand<'a> {
     order: &'a Projection,
     process: ProcessId,
     other: ProcessId,
-    start: Point,
-    end: Point,
+    start: Position,
+    end: Position,
 }
 
-impl<'a> Side<'a> {
+impl<'a> Operand<'a> {
     #[inline]
     fn new(order: &'a Projection, Interval { process, run }: Interval, other: ProcessId) -> Self {
         Self {
@@ -42,7 +42,7 @@ impl<'a> Side<'a> {
 
     /// The last point of the other process that precedes this one's `point`.
     #[inline]
-    fn knows(self, point: Point) -> Point {
+    fn knows(self, point: Position) -> Position {
         match point as Rank {
             0 => -1,
             rank if rank > self.order.last_rank(self.process) => self.order.last_rank(self.other).into(),
@@ -50,12 +50,12 @@ impl<'a> Side<'a> {
         }
     }
 
-    fn event(self, point: Point) -> EventId {
+    fn event(self, point: Position) -> EventId {
         self.process.at(if point > self.order.last_rank(self.process).into() { NEVER } else { point as Rank })
     }
 
     /// The first point that is concurrent with all of `y`, or that the silent instant before it is.
-    fn uncoupled(self, y: Self, time: TimeModel) -> Option<Point> {
+    fn uncoupled(self, y: Self, time: TimeModel) -> Option<Position> {
         let point = self.start.max(y.knows(y.end) + 1);
         // The instant before an event knows only what the event before it knew.
         let knower = if time == TimeModel::Dense && point > self.start { point - 1 } else { point };
@@ -63,7 +63,7 @@ impl<'a> Side<'a> {
     }
 
     /// The last point of `y` that lies between this interval's start and end.
-    fn round_trip(self, y: Self) -> Option<Point> {
+    fn round_trip(self, y: Self) -> Option<Position> {
         let point = y.end.min(self.knows(self.end));
         (point >= y.start && y.knows(point) >= self.start).then_some(point)
     }
@@ -85,8 +85,8 @@ impl Pair {
     /// `x` and `y` must be on different processes.
     #[inline]
     pub fn new(order: &Projection, x: Interval, y: Interval, time: TimeModel) -> Self {
-        let sides = [Side::new(order, x, y.process), Side::new(order, y, x.process)];
-        let bits = |from: Side, to| {
+        let sides = [Operand::new(order, x, y.process), Operand::new(order, y, x.process)];
+        let bits = |from: Operand, to| {
             Bit::ALL.iter().fold(0, |bits, &bit| bits | if from.has(bit, to, time) { bit.mask() } else { 0 })
         };
         Self { x, y, relation: Relation::from_bits(bits(sides[0], sides[1]), bits(sides[1], sides[0])) }
@@ -126,8 +126,8 @@ pub enum Reason {
 
 /// For each bit of `x` to `y`, in order.
 pub fn reasons(order: &Projection, x: Interval, y: Interval, time: TimeModel) -> [Reason; 6] {
-    let (from, to) = (Side::new(order, x, y.process), Side::new(order, y, x.process));
-    let ordering = |earlier: Point, later: Point| {
+    let (from, to) = (Operand::new(order, x, y.process), Operand::new(order, y, x.process));
+    let ordering = |earlier: Position, later: Position| {
         let known = (to.knows(later) > 0).then(|| from.event(to.knows(later)));
         match (from.event(earlier), to.event(later)) {
             (first, second) if earlier <= to.knows(later) => {

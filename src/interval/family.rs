@@ -11,23 +11,23 @@ use super::Interval;
 use super::classify::Pair;
 use super::relation::{Relation, RelationSet, TimeModel};
 use crate::budget::{Budget, Halt};
-use crate::execution::Trace;
+use crate::execution::Execution;
 use crate::order::{ProcessId, Projection, Rank, first_failing};
 use crate::predicate::{NEVER, Run};
 
 /// One process's intervals, in order.
 #[derive(Clone, Debug)]
-pub struct Lane {
+pub struct ProcessIntervals {
     pub process: ProcessId,
     pub runs: Vec<Run>,
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Family(pub Vec<Lane>);
+pub struct Family(pub Vec<ProcessIntervals>);
 
 impl Family {
     pub fn of(process: ProcessId, runs: impl Iterator<Item = Run>) -> Self {
-        Self(vec![Lane { process, runs: runs.collect() }])
+        Self(vec![ProcessIntervals { process, runs: runs.collect() }])
     }
 
     pub fn intervals(&self) -> impl Iterator<Item = Interval> {
@@ -39,7 +39,7 @@ impl Family {
     }
 }
 
-impl Lane {
+impl ProcessIntervals {
     pub fn at(&self, index: usize) -> Interval {
         Interval { process: self.process, run: self.runs[index] }
     }
@@ -81,7 +81,7 @@ impl Lane {
             .chain(part(allowed.contains(Relation::IA), end..self.runs.len()))
     }
 
-    /// The least range that covers [`Lane::candidates`].
+    /// The least range that covers [`ProcessIntervals::candidates`].
     pub fn span(&self, order: &Projection, x: Interval, allowed: RelationSet) -> Range<usize> {
         let Range { start, end } = self.window(order, x);
         let (first, last) = if allowed.allows_overlap() { (start, end) } else { (end, start) };
@@ -112,7 +112,7 @@ impl Histogram {
 /// The pairs of an `x` and a `y` on different processes. With no `y`, each pair of `x` once, with the process
 /// whose name sorts first on the left.
 pub struct Pairing<'a> {
-    pub trace: &'a Trace,
+    pub execution: &'a Execution,
     pub clocks: &'a Projection,
     pub x: &'a Family,
     pub y: Option<&'a Family>,
@@ -120,17 +120,17 @@ pub struct Pairing<'a> {
 }
 
 impl Pairing<'_> {
-    fn partners(&self, lane: &Lane) -> Vec<&Lane> {
-        let is_partner = |other: &&Lane| match self.y {
+    fn partners(&self, lane: &ProcessIntervals) -> Vec<&ProcessIntervals> {
+        let is_partner = |other: &&ProcessIntervals| match self.y {
             Some(_) => other.process != lane.process,
-            None => self.trace.name(other.process) > self.trace.name(lane.process),
+            None => self.execution.name(other.process) > self.execution.name(lane.process),
         };
         self.y.unwrap_or(self.x).0.iter().filter(|other| !other.runs.is_empty()).filter(is_partner).collect()
     }
 
     pub fn histogram(&self, budget: &Budget) -> Result<Histogram, Halt> {
         let (order, allowance) = (self.clocks, budget.allowance());
-        let of_lane = |lane: &Lane| {
+        let of_lane = |lane: &ProcessIntervals| {
             let (mut histogram, budget, partners) =
                 (Histogram::EMPTY, allowance.budget(), self.partners(lane));
             for x in (0..lane.runs.len()).map(|index| lane.at(index)) {

@@ -23,7 +23,7 @@ pub struct Requirement {
     pub allowed: RelationSet,
 }
 
-struct Matcher<'a> {
+struct Backtracker<'a> {
     order: &'a Projection,
     families: &'a [Family],
     /// Each requirement, both ways round.
@@ -46,7 +46,7 @@ pub fn each_match<T>(
     let both_ways =
         |&one: &Requirement| [one, Requirement { x: one.y, y: one.x, allowed: one.allowed.inverse() }];
     let heads = families.iter().map(|family| vec![0; family.0.len()]).collect();
-    let mut matcher = Matcher {
+    let mut matcher = Backtracker {
         order,
         families,
         requirements: requirements.iter().flat_map(both_ways).collect(),
@@ -71,7 +71,7 @@ pub fn has_enough_processes(families: &[Family]) -> bool {
     maximum_matching(&UnGraph::<(), ()>::from_edges(choices)).len() == families.len()
 }
 
-impl Matcher<'_> {
+impl Backtracker<'_> {
     fn fits(&self, requirement: &Requirement, x: Interval, y: Interval) -> bool {
         requirement.allowed.contains(Pair::new(self.order, x, y, self.time).relation)
     }

@@ -64,25 +64,25 @@ pub struct Boxes<'a> {
     reduction: &'a Reduction,
     expr: &'a Expr<Cell>,
     cost: usize,
-    summary: Arc<Summary>,
+    summary: Arc<BoundsTable>,
     open: Vec<Open>,
     pub examined: u64,
 }
 
 struct Survey<'a> {
-    summary: &'a Summary,
+    summary: &'a BoundsTable,
     region: &'a Region,
     open: &'a mut Vec<Open>,
 }
 
 /// The bounds of a reduction's terms over any run of states. It does not depend on the expression.
-pub struct Summary {
+pub struct BoundsTable {
     trees: Vec<Tree>,
     /// Every string in the tables, sorted.
     texts: Vec<ArcStr>,
 }
 
-impl Summary {
+impl BoundsTable {
     pub fn of(reduction: &Reduction) -> Self {
         let text = |value: &Value| {
             if let Value::Text(text) | Value::Whole(text) = value { Some(text.clone()) } else { None }
@@ -132,10 +132,10 @@ impl Surveyor<Cell> for Survey<'_> {
 
 impl<'a> Boxes<'a> {
     pub fn new(reduction: &'a Reduction, expr: &'a Expr<Cell>) -> Self {
-        Self::with_summary(reduction, expr, Arc::new(Summary::of(reduction)))
+        Self::with_summary(reduction, expr, Arc::new(BoundsTable::of(reduction)))
     }
 
-    pub fn with_summary(reduction: &'a Reduction, expr: &'a Expr<Cell>, summary: Arc<Summary>) -> Self {
+    pub fn with_summary(reduction: &'a Reduction, expr: &'a Expr<Cell>, summary: Arc<BoundsTable>) -> Self {
         let cost = STEPS_PER_NODE * (expr.size() + reduction.order.width());
         Self { reduction, expr, cost, summary, open: Vec::new(), examined: 0 }
     }

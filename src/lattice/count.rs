@@ -21,7 +21,7 @@ const PIECE_STATES: u64 = 2000;
 
 /// The states that one process may still be in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-struct Side {
+struct Half {
     process: ProcessId,
     low: Rank,
     high: Rank,
@@ -61,8 +61,8 @@ struct Counter<'a> {
     ceilings: &'a Ceilings,
     budget: &'a Budget<'a>,
     /// The boxes being worked on, as ranges of this.
-    sides: Vec<Side>,
-    known: HashMap<Box<[Side]>, Tally>,
+    sides: Vec<Half>,
+    known: HashMap<Box<[Half]>, Tally>,
     known_bytes: usize,
 }
 
@@ -72,7 +72,7 @@ impl<'a> Counter<'a> {
     }
 
     fn region(&mut self, region: &Region) -> Result<Tally, Halt> {
-        let side = |process| Side { process, low: region.low[process], high: region.high[process] };
+        let side = |process| Half { process, low: region.low[process], high: region.high[process] };
         self.sides = self.order.processes().map(side).filter(|side| side.low < side.high).collect();
         self.product(0..self.sides.len())
     }
@@ -106,7 +106,7 @@ impl<'a> Counter<'a> {
         let (mut total, mut count) = (Tally::ZERO, Tally::ZERO);
         for rank in first.low..=first.high {
             let others = &self.sides[sides.start + 1..sides.end];
-            let differs = |&side: &Side| {
+            let differs = |&side: &Half| {
                 self.narrowed(side, first.process, rank) != self.narrowed(side, first.process, rank - 1)
             };
             if rank == first.low || others.iter().any(differs) {
@@ -124,14 +124,14 @@ impl<'a> Counter<'a> {
     }
 
     #[inline]
-    fn narrowed(&self, side: Side, fixed: ProcessId, rank: Rank) -> Side {
+    fn narrowed(&self, side: Half, fixed: ProcessId, rank: Rank) -> Half {
         let low = side.low.max(self.order.known(fixed.at(rank), side.process));
-        Side { low, high: side.high.min(self.ceilings.of(fixed, rank)[side.process]), ..side }
+        Half { low, high: side.high.min(self.ceilings.of(fixed, rank)[side.process]), ..side }
     }
 
     fn remember(&mut self, sides: Range<usize>, count: Tally) {
         // A table that has just doubled is half empty.
-        self.known_bytes += sides.len() * size_of::<Side>() + 3 * size_of::<(Box<[Side]>, Tally)>();
+        self.known_bytes += sides.len() * size_of::<Half>() + 3 * size_of::<(Box<[Half]>, Tally)>();
         if self.known_bytes > self.budget.memory() {
             (self.known, self.known_bytes) = (HashMap::default(), 0);
         }
@@ -141,7 +141,7 @@ impl<'a> Counter<'a> {
 
 /// Moves to the front, in order of process, the sides that are tied to the first one. Returns their number.
 #[inline]
-fn gather_group(order: &Order, sides: &mut [Side]) -> usize {
+fn gather_group(order: &Order, sides: &mut [Half]) -> usize {
     let (mut gathered, mut expanded) = (1, 0);
     while expanded < gathered && gathered < sides.len() {
         let member = sides[expanded];
@@ -166,7 +166,7 @@ fn gather_group(order: &Order, sides: &mut [Side]) -> usize {
 pub fn count(order: &Order, budget: &Budget) -> Result<Tally, Halt> {
     let ceilings = Ceilings::new(order, budget)?;
     let mut sides: Vec<_> =
-        order.processes().map(|process| Side { process, low: 0, high: order.last_rank(process) }).collect();
+        order.processes().map(|process| Half { process, low: 0, high: order.last_rank(process) }).collect();
     let (mut total, mut rest) = (Tally::ONE, &mut sides[..]);
     while !rest.is_empty() {
         let size = gather_group(order, rest);
@@ -177,7 +177,7 @@ pub fn count(order: &Order, budget: &Budget) -> Result<Tally, Halt> {
 }
 
 /// Counts one independent group, on every core.
-fn count_group(order: &Order, ceilings: &Ceilings, group: &[Side], budget: &Budget) -> Result<Tally, Halt> {
+fn count_group(order: &Order, ceilings: &Ceilings, group: &[Half], budget: &Budget) -> Result<Tally, Halt> {
     let (first, states) = (group[0].process, group[0].high as usize + 1);
     let piece =
         states.div_ceil(rayon::current_num_threads()).min(budget.threshold(PIECE_STATES).max(1) as usize);

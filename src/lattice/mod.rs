@@ -8,7 +8,7 @@ mod region;
 mod tabulation;
 mod tally;
 
-pub use self::boxes::{Boxes, Search, Summary};
+pub use self::boxes::{BoundsTable, Boxes, Search};
 pub use self::count::count_where;
 pub use self::enumerate::{each_cut, each_cut_where};
 pub use self::reduction::Reduction;

@@ -2,10 +2,10 @@
 
 use super::clocks::Order;
 use super::event::EventId;
-use super::validate::{Flaw, Mismatch};
+use super::validate::{BadClock, Mismatch};
 
 /// Raises every clock to cover the clocks of the events that it names. Returns how many changed.
-pub fn close(order: &mut Order) -> Result<usize, Flaw> {
+pub fn close(order: &mut Order) -> Result<usize, BadClock> {
     let mut closed = order.bottom();
     let mut waiting = vec![false; order.width()];
     let (mut clock, mut changed) = (order.bottom(), 0);
@@ -23,7 +23,7 @@ pub fn close(order: &mut Order) -> Result<usize, Flaw> {
                 order.processes().filter(|&other| other != process).map(|q| q.at(order.known(event, q)));
             if let Some(cause) = named.clone().find(|&cause| !closed.includes(cause)) {
                 if waiting[cause.process] {
-                    return Err(Flaw { event, cause, mismatch: Mismatch::Cycle });
+                    return Err(BadClock { event, cause, mismatch: Mismatch::Cycle });
                 }
                 goals.push(cause);
                 continue;

@@ -19,4 +19,4 @@ pub use self::graph::{Closure, Edge, EdgeKind, Follow, Graph, Incoming, Walker};
 pub use self::happens_before::HappensBefore;
 pub use self::projection::Projection;
 pub use self::subgraph::Subgraph;
-pub use self::validate::{Flaw, Mismatch, check_cause};
+pub use self::validate::{BadClock, Mismatch, check_cause};

@@ -9,7 +9,7 @@ use super::graph::{EdgeKind, Graph, Incoming};
 
 /// An event whose clock does not fit that of a direct cause.
 #[derive(Clone, Copy, Debug)]
-pub struct Flaw {
+pub struct BadClock {
     pub event: EventId,
     pub cause: EventId,
     pub mismatch: Mismatch,
@@ -17,13 +17,13 @@ pub struct Flaw {
 
 /// Returns the graph of the direct edges. Checking each event against its direct causes is enough: their clocks are
 /// strictly smaller, so by induction they cover its whole past.
-pub fn check(order: &Order) -> Result<Graph, Flaw> {
+pub fn check(order: &Order) -> Result<Graph, BadClock> {
     let check_process = |process: ProcessId| {
         let (mut senders, mut messages) = (Senders::default(), Vec::new());
         for event in order.events_of(process) {
             let check = |cause| {
                 check_cause(order.clock(event), process.index(), order.clock(cause))
-                    .map_err(|mismatch| Flaw { event, cause, mismatch })
+                    .map_err(|mismatch| BadClock { event, cause, mismatch })
             };
             check(process.at(event.rank - 1))?;
             for &cause in order.find_senders(event, &mut senders) {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::snapshot::{Snapshot, Unset};
 use crate::budget::Resource;
-use crate::detect::{Composite, Obstacle, Proof, Swerve, Work};
+use crate::detect::{Composite, DecisiveStep, Obstacle, Proof, Work};
 use crate::diagnose::why_not::Breach;
 use crate::interval::{Interval, Pair};
 use crate::lattice::Tally;
@@ -73,7 +73,7 @@ pub enum Evidence {
     Final(Box<Snapshot>),
     Impossible(Option<Box<Miss>>),
     Inevitable(Proof, Option<Box<Snapshot>>),
-    Avoidable(Observation, Vec<Swerve>),
+    Avoidable(Observation, Vec<DecisiveStep>),
     Matched(Match),
     /// How many intervals each name has.
     Unmatched {
@@ -194,9 +194,7 @@ impl Evidence {
             Self::Inevitable(_, snapshot) => {
                 snapshot.iter().flat_map(|snapshot| snapshot.setters()).collect()
             }
-            Self::Avoidable(_, swerves) => {
-                swerves.iter().flat_map(|swerve| [swerve.taken, swerve.delayed]).collect()
-            }
+            Self::Avoidable(_, steps) => steps.iter().flat_map(|step| [step.taken, step.delayed]).collect(),
         };
         events.retain(|event| event.rank > 0);
         events

@@ -12,18 +12,18 @@ use super::question::{Bound, Question};
 use super::settings::{Detail, Settings};
 use super::snapshot::Snapshot;
 use crate::budget::Allowance;
-use crate::execution::Trace;
+use crate::execution::Execution;
 use crate::predicate::Key;
 use crate::problem::Problem;
 use crate::stopped::Stopped;
 
 /// The answers for one execution, one for each combination of keys.
 pub struct Answers<'a> {
-    pub trace: &'a Trace,
+    pub execution: &'a Execution,
     pub list: Vec<Answer>,
     pub uses_index: Option<bool>,
     /// Its position among the run's executions.
-    pub execution: usize,
+    pub position: usize,
     pub footing: Footing,
     /// Kept so that evidence can be gathered later, for the few answers that are shown.
     cases: Option<Cases<'a, Bound>>,
@@ -38,25 +38,27 @@ impl Answers<'_> {
 impl Question {
     /// Asks of every readable execution and every key, on all cores. The results are in order.
     pub fn ask<'a>(&self, inquiry: &'a Inquiry, settings: &Settings) -> Vec<Answers<'a>> {
-        let executions = &inquiry.run.executions;
-        let ask_of = |(index, execution): (usize, &'a Result<Trace, _>)| {
-            let trace = execution.as_ref().ok()?;
-            let prepared = inquiry.cases(index, |binder, trace| self.bind(binder, trace)).and_then(|cases| {
-                // Each answer has a cut, or the like.
-                let bytes = size_of::<Answer>() + size_of::<Snapshot>() + size_of_val(&trace.order.top()[..]);
-                cases.account.charge(|allowance| {
-                    allowance.budget().keep((cases.combinations.len().max(1) - 1) * bytes)
-                })?;
-                Ok(cases)
-            });
+        let executions = &inquiry.corpus.executions;
+        let ask_of = |(index, read): (usize, &'a Result<Execution, _>)| {
+            let execution = read.as_ref().ok()?;
+            let prepared =
+                inquiry.cases(index, |binder, execution| self.bind(binder, execution)).and_then(|cases| {
+                    // Each answer has a cut, or the like.
+                    let bytes =
+                        size_of::<Answer>() + size_of::<Snapshot>() + size_of_val(&execution.order.top()[..]);
+                    cases.account.charge(|allowance| {
+                        allowance.budget().keep((cases.combinations.len().max(1) - 1) * bytes)
+                    })?;
+                    Ok(cases)
+                });
             let cases = match prepared {
                 Ok(cases) => cases,
                 Err(stopped) => {
                     let list = vec![Answer::new(&[], self.unanswered(stopped))];
                     return Some(Answers {
-                        trace,
+                        execution,
                         list,
-                        execution: index,
+                        position: index,
                         footing: Footing::default(),
                         uses_index: None,
                         cases: None,
@@ -81,9 +83,9 @@ impl Question {
                 _ => cases.account.charge(answer_all),
             };
             Some(Answers {
-                trace,
+                execution,
                 list,
-                execution: index,
+                position: index,
                 footing: if settings.judges_footing { Footing::of(self, &cases) } else { Footing::default() },
                 uses_index: cases.uses_index(),
                 cases: (detail < Detail::NearMiss).then_some(cases),

@@ -9,8 +9,8 @@ use super::settings::{Detail, Settings};
 use super::snapshot::Snapshot;
 use crate::budget::Halt;
 use crate::detect::{
-    self, Detector, Ending, Extreme, GraphDetector, Inevitability, Method, Obstacle, Proof, Schedule, Swerve,
-    Work,
+    self, DecisiveStep, Detector, Ending, Extreme, GraphDetector, Inevitability, Method, Obstacle, Proof,
+    Schedule, Work,
 };
 use crate::interval::Interval;
 use crate::lattice::{self, Search};
@@ -19,7 +19,7 @@ use crate::predicate::{Expr, Formula, Operator, TermId};
 use crate::temporal::{self, Atom, Claim, Counterexample, Proposition, Turn};
 
 /// Decisive steps given for an avoiding observation.
-const MOST_SWERVES: usize = 6;
+const MOST_DECISIVE_STEPS: usize = 6;
 
 pub struct Asker<'a> {
     case: &'a Case<'a>,
@@ -36,7 +36,7 @@ impl<'a> Asker<'a> {
     }
 
     pub fn decide(&mut self, question: &Question, bound: &Bound) -> Result<Outcome, Halt> {
-        let (case, top) = (self.case, self.case.trace.order.top());
+        let (case, top) = (self.case, self.case.execution.order.top());
         let outcome = match (question, bound) {
             (Question::Possibly(..), Bound::Expr(expr)) => self.possibly(expr)?,
             (Question::Definitely { open_ended, .. }, Bound::Expr(expr)) => {
@@ -98,7 +98,7 @@ impl<'a> Asker<'a> {
 
     /// `None` where clocks are the better way.
     fn on_graph(&mut self) -> Option<GraphDetector<'_>> {
-        let (graph, budget) = (&self.case.trace.order, &self.case.budget);
+        let (graph, budget) = (&self.case.execution.order, &self.case.budget);
         let is_better = self.case.are_clocks_dear() && self.settings.method.is_none();
         is_better.then_some(GraphDetector { graph, budget, work: &mut self.work, closest: None })
     }
@@ -117,11 +117,11 @@ impl<'a> Asker<'a> {
     }
 
     fn lift_cut(&self, cut: Cut) -> Result<Cut, Halt> {
-        Ok(self.case.clocks()?.lift_cut(cut, &self.case.trace.order))
+        Ok(self.case.clocks()?.lift_cut(cut, &self.case.execution.order))
     }
 
     fn possibly(&mut self, expr: &Expr<TermId>) -> Result<Outcome, Halt> {
-        let (formula, bottom) = (self.case.condition(expr)?, self.case.trace.order.bottom());
+        let (formula, bottom) = (self.case.condition(expr)?, self.case.execution.order.bottom());
         let found =
             |asker: &Self, cut| Ok(Outcome::Verdict(true, Evidence::Witness(asker.witness(expr, &cut)?)));
         // The initial cut is the plainest witness there is, and usually a sign of a missing condition.
@@ -256,7 +256,7 @@ impl<'a> Asker<'a> {
     }
 
     fn inevitable(&self, expr: &Expr<TermId>, proof: Proof) -> Result<Outcome, Halt> {
-        let order = &self.case.trace.order;
+        let order = &self.case.execution.order;
         let cut = match &proof {
             Proof::Initially => Some(order.bottom()),
             Proof::Finally => Some(order.top().clone()),
@@ -278,21 +278,21 @@ impl<'a> Asker<'a> {
 
     /// `formula` and `schedule` are on the lanes.
     fn avoidance(&mut self, formula: &Formula, schedule: Schedule) -> Result<Evidence, Halt> {
-        let mut swerves = Vec::new();
+        let mut steps = Vec::new();
         if self.wants_evidence() {
             let found = self.on_clocks(|detector, clocks| {
-                let lift = |Swerve { taken, delayed }| Swerve {
+                let lift = |DecisiveStep { taken, delayed }| DecisiveStep {
                     taken: clocks.lift(taken),
                     delayed: clocks.lift(delayed),
                 };
                 Ok(detector
-                    .decisive_steps(formula, &schedule, MOST_SWERVES)
+                    .decisive_steps(formula, &schedule, MOST_DECISIVE_STEPS)
                     .map(|all| all.into_iter().map(lift).collect()))
             })?;
             let Some(found) = found else { return Ok(self.nowhere()) };
-            swerves = found;
+            steps = found;
         }
-        Ok(Evidence::Avoidable(self.observation(&schedule)?, swerves))
+        Ok(Evidence::Avoidable(self.observation(&schedule)?, steps))
     }
 
     /// An observation takes as long to list and check as to print, which is too long for each of many keys.
@@ -311,7 +311,7 @@ impl<'a> Asker<'a> {
 
     /// Takes each of `goals` with what it needs, and then all the rest unless it `stops`.
     fn walk(&self, goals: impl IntoIterator<Item = EventId>, stops: bool) -> Vec<EventId> {
-        let (order, mut events) = (&self.case.trace.order, Vec::new());
+        let (order, mut events) = (&self.case.execution.order, Vec::new());
         let (mut walker, ends) =
             (Walker::new(order), order.processes().map(|process| process.at(order.last_rank(process))));
         for goal in goals.into_iter().chain(ends.filter(|_| !stops)) {
@@ -341,7 +341,7 @@ impl<'a> Asker<'a> {
                 let schedule =
                     Schedule::through(clocks.order.processes().map(|lane| lane.at(cut[lane])).collect());
                 let is_last = cut == *clocks.order.top() && cut.level() > 0;
-                let cut = if is_last { case.trace.order.top().clone() } else { self.lift_cut(cut)? };
+                let cut = if is_last { case.execution.order.top().clone() } else { self.lift_cut(cut)? };
                 Evidence::Violation(self.observation(&schedule)?, self.snapshot(&read, &cut)?)
             }
         };

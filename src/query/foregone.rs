@@ -9,7 +9,7 @@ use arcstr::ArcStr;
 
 use super::inquiry::Cases;
 use super::question::{Bound, Question};
-use crate::execution::Trace;
+use crate::execution::Execution;
 use crate::order::ProcessId;
 use crate::predicate::{Bounds, Expr, History, Input, Machine, SlotId, Surveyor, TermId};
 use crate::temporal::{Atom, Claim};
@@ -46,9 +46,10 @@ impl<Leaf, F: Fn(&Leaf) -> Bounds> Surveyor<Leaf> for Leaves<F> {
 impl Footing {
     pub fn of(question: &Question, cases: &Cases<Bound>) -> Self {
         let mut footing = Self::default();
-        let processes = cases.trace.order.processes();
-        let terms: Vec<_> =
-            processes.map(|process| footing.terms(cases.trace, process, &cases.machines[process])).collect();
+        let processes = cases.execution.order.processes();
+        let terms: Vec<_> = processes
+            .map(|process| footing.terms(cases.execution, process, &cases.machines[process]))
+            .collect();
         let settled = |expr: &Expr<TermId>| {
             expr.bounds(&mut Leaves(|term: &TermId| terms[term.process][term.index]))
                 .ignoring_overflow()
@@ -63,14 +64,14 @@ impl Footing {
         footing
     }
 
-    fn terms(&mut self, trace: &Trace, process: ProcessId, machine: &Machine) -> Vec<Bounds> {
-        let (log, mut slots) = (&trace.processes[process], Vec::<Bounds>::new());
+    fn terms(&mut self, execution: &Execution, process: ProcessId, machine: &Machine) -> Vec<Bounds> {
+        let (log, mut slots) = (&execution.processes[process], Vec::<Bounds>::new());
         let bounds =
             |expr: &Expr<SlotId>, slots: &[Bounds]| expr.bounds(&mut Leaves(|slot: &SlotId| slots[slot.0]));
         for slot in &machine.slots {
             let fixed = match &slot.input {
                 Input::Variable(name) => {
-                    let variable = trace.variables.find(name);
+                    let variable = execution.variables.find(name);
                     let is_set = log
                         .all_writes()
                         .any(|write| Some(write.variable) == variable && write.value.is_set());

@@ -7,8 +7,8 @@ use rayon::prelude::*;
 
 use crate::budget::{Account, Allowance, Budget, Halt};
 use crate::detect::{Detector, SharedTerms};
-use crate::execution::Trace;
-use crate::input::Run;
+use crate::execution::Execution;
+use crate::input::Corpus;
 use crate::lattice::Search;
 use crate::order::{Follow, ProcessId, Projection};
 use crate::predicate::{
@@ -27,7 +27,7 @@ const SAMPLED_CAPTURES: usize = 100;
 const CHEAP_CLOCK_BYTES: u64 = 256 << 20;
 
 pub struct Inquiry<'a> {
-    pub run: &'a Run,
+    pub corpus: &'a Corpus,
     pub key_names: Vec<String>,
     /// By execution. An unreadable one has no keys.
     tables: Vec<KeyTable>,
@@ -41,15 +41,15 @@ pub struct Inquiry<'a> {
 
 impl<'a> Inquiry<'a> {
     pub fn new(
-        run: &'a Run,
+        corpus: &'a Corpus,
         sources: &[KeySource],
         picks: &'a [Pick],
         accounts: Vec<Account>,
     ) -> Result<Self, Problem> {
         let key_names = KeySource::names(sources)?;
-        let table = |(execution, account): (&Result<Trace, _>, &Account)| {
-            let Ok(trace) = execution else { return Ok(KeyTable::default()) };
-            match account.charge(|allowance| KeyTable::new(sources, trace, allowance)) {
+        let table = |(read, account): (&Result<Execution, _>, &Account)| {
+            let Ok(execution) = read else { return Ok(KeyTable::default()) };
+            match account.charge(|allowance| KeyTable::new(sources, execution, allowance)) {
                 Ok(table) => Ok(table),
                 Err(Stopped::Error(problem)) => Err(problem),
                 Err(Stopped::Spent(resource)) => {
@@ -58,16 +58,17 @@ impl<'a> Inquiry<'a> {
                 }
             }
         };
-        let tables: Vec<_> = run.executions.par_iter().zip(&accounts).map(table).collect::<Result<_, _>>()?;
+        let tables: Vec<_> =
+            corpus.executions.par_iter().zip(&accounts).map(table).collect::<Result<_, _>>()?;
         let pick =
             |name: &String| picks.iter().rfind(|pick| pick.name == *name).map(|pick| pick.spelling.as_str());
-        let other_tables = run
+        let other_tables = corpus
             .others
             .iter()
-            .map(|trace| KeyTable::new(sources, trace, &Allowance::unlimited()))
+            .map(|execution| KeyTable::new(sources, execution, &Allowance::unlimited()))
             .collect::<Result<_, _>>()?;
         let inquiry = Self {
-            run,
+            corpus,
             other_tables,
             picks: key_names.iter().map(pick).collect(),
             key_names,
@@ -78,9 +79,9 @@ impl<'a> Inquiry<'a> {
             return Ok(inquiry);
         }
         if inquiry.tables.iter().all(|table| table.combinations.is_empty()) {
-            return Err(KeySource::explain_none(sources, &run.catalog));
+            return Err(KeySource::explain_none(sources, &corpus.catalog));
         }
-        if (0..run.executions.len()).all(|execution| inquiry.combinations(execution).is_empty()) {
+        if (0..corpus.executions.len()).all(|position| inquiry.combinations(position).is_empty()) {
             let known = inquiry
                 .tables
                 .iter()
@@ -102,11 +103,11 @@ impl<'a> Inquiry<'a> {
         Key::describe(&self.key_names, keys)
     }
 
-    fn combinations(&self, execution: usize) -> Vec<&[Key]> {
+    fn combinations(&self, position: usize) -> Vec<&[Key]> {
         let is_picked = |keys: &&[Key]| {
             keys.iter().zip(&self.picks).all(|(key, pick)| pick.is_none_or(|pick| key.spelling == pick))
         };
-        self.tables[execution].combinations.iter().map(Vec::as_slice).filter(is_picked).collect()
+        self.tables[position].combinations.iter().map(Vec::as_slice).filter(is_picked).collect()
     }
 
     /// Judges a predicate for typos, over all the executions and keys together.
@@ -120,24 +121,24 @@ impl<'a> Inquiry<'a> {
         });
         let lint = |captures| {
             let mut sightings = Sightings::new(&predicate.root);
-            for ((execution, table), account) in
-                self.run.executions.iter().zip(&self.tables).zip(&self.accounts)
+            for ((read, table), account) in
+                self.corpus.executions.iter().zip(&self.tables).zip(&self.accounts)
             {
-                let Ok(trace) = execution else { continue };
-                if let Err(Halt::Spent(resource)) =
-                    account.charge(|allowance| sightings.search(trace, table, captures, &allowance.budget()))
+                let Ok(execution) = read else { continue };
+                if let Err(Halt::Spent(resource)) = account
+                    .charge(|allowance| sightings.search(execution, table, captures, &allowance.budget()))
                 {
                     _ = account.exhausted.set(resource);
                 }
             }
-            for (trace, table) in self.run.others.iter().zip(&self.other_tables) {
-                sightings.search(trace, table, captures, &Allowance::unlimited().budget())?;
+            for (execution, table) in self.corpus.others.iter().zip(&self.other_tables) {
+                sightings.search(execution, table, captures, &Allowance::unlimited().budget())?;
             }
             if self.is_cut_short() {
                 sightings.give_up();
             }
             predicate.lint(&Facts {
-                catalog: &self.run.catalog,
+                catalog: &self.corpus.catalog,
                 sightings: &sightings,
                 key_types: &key_types,
             })
@@ -148,45 +149,46 @@ impl<'a> Inquiry<'a> {
 
     fn slips(&self, predicate: &Predicate) -> Result<Vec<Problem>, Halt> {
         let mut slips = Slips::new(&predicate.root);
-        for ((execution, table), account) in self.run.executions.iter().zip(&self.tables).zip(&self.accounts)
-        {
-            if let Ok(trace) = execution {
-                account.charge(|allowance| slips.search(trace, table, &allowance.budget()))?;
+        for ((read, table), account) in self.corpus.executions.iter().zip(&self.tables).zip(&self.accounts) {
+            if let Ok(execution) = read {
+                account.charge(|allowance| slips.search(execution, table, &allowance.budget()))?;
             }
         }
-        Ok(if self.is_cut_short() || !self.run.others.is_empty() {
+        Ok(if self.is_cut_short() || !self.corpus.others.is_empty() {
             Vec::new()
         } else {
-            slips.problems(self.run.catalog.processes())
+            slips.problems(self.corpus.catalog.processes())
         })
     }
 
     /// For each regex of these predicates, whether it matches in one execution. Empty if the budget runs out.
-    pub fn regexes_found(&self, execution: usize, predicates: &[&Predicate]) -> Vec<bool> {
+    pub fn regexes_found(&self, position: usize, predicates: &[&Predicate]) -> Vec<bool> {
         let mut sightings =
             Sightings(predicates.iter().flat_map(|predicate| Sightings::new(&predicate.root).0).collect());
-        let Ok(trace) = &self.run.executions[execution] else { return Vec::new() };
-        let searched = self.accounts[execution]
-            .charge(|allowance| sightings.search(trace, &self.tables[execution], 1, &allowance.budget()));
+        let Ok(execution) = &self.corpus.executions[position] else { return Vec::new() };
+        let searched = self.accounts[position]
+            .charge(|allowance| sightings.search(execution, &self.tables[position], 1, &allowance.budget()));
         sightings.0.iter().filter(|_| searched.is_ok()).map(|sighting| sighting.matches > 0).collect()
     }
 
     /// Whether an execution gets the same answers if it is read without the others.
-    pub fn stands_alone(&self, execution: usize, predicates: &[&Predicate]) -> bool {
-        let is_typical =
-            self.run.executions[execution].as_ref().is_ok_and(|trace| !trace.provenance.needs_others);
-        self.run.others.is_empty()
+    pub fn stands_alone(&self, position: usize, predicates: &[&Predicate]) -> bool {
+        let is_typical = self.corpus.executions[position]
+            .as_ref()
+            .is_ok_and(|execution| !execution.provenance.needs_others);
+        self.corpus.others.is_empty()
             && is_typical
-            && (self.run.executions.len() == 1 || !self.regexes_found(execution, predicates).contains(&false))
+            && (self.corpus.executions.len() == 1
+                || !self.regexes_found(position, predicates).contains(&false))
     }
 
     /// Whether a predicate is as `sense` says in no cut, for any key. False where that would be slow to find out.
-    pub fn is_surely_nowhere(&self, execution: usize, predicate: &Predicate, sense: Sense) -> bool {
-        let Ok(cases) = self.cases(execution, |binder, _| binder.condition(&predicate.root, sense)) else {
+    pub fn is_surely_nowhere(&self, position: usize, predicate: &Predicate, sense: Sense) -> bool {
+        let Ok(cases) = self.cases(position, |binder, _| binder.condition(&predicate.root, sense)) else {
             return false;
         };
         let is_nowhere = |keys, allowance: &Allowance| {
-            let (case, order) = (cases.case(keys, allowance)?, &cases.trace.order);
+            let (case, order) = (cases.case(keys, allowance)?, &cases.execution.order);
             let formula = case.condition(&cases.bound)?;
             if formula.holds_at(order.top())? || formula.holds_at(&order.bottom())? {
                 return Ok(false);
@@ -204,10 +206,14 @@ impl<'a> Inquiry<'a> {
 
     /// A warning if some executions have no keys, and so are asked nothing.
     pub fn keyless(&self) -> Option<Problem> {
-        let keyless =
-            self.run.executions.iter().zip(&self.tables).filter(|(_, table)| table.combinations.is_empty());
+        let keyless = self
+            .corpus
+            .executions
+            .iter()
+            .zip(&self.tables)
+            .filter(|(_, table)| table.combinations.is_empty());
         let labels: Vec<_> =
-            keyless.filter_map(|(execution, _)| execution.as_ref().ok()).map(|trace| &trace.label).collect();
+            keyless.filter_map(|(read, _)| read.as_ref().ok()).map(|execution| &execution.label).collect();
         (!labels.is_empty() && !self.is_cut_short()).then(|| {
             Problem::new(format!("there are no keys, and so nothing to check, in {}", listed(labels)))
         })
@@ -216,42 +222,45 @@ impl<'a> Inquiry<'a> {
     /// Binds predicates to one execution, which must be readable, and prepares their terms for each key.
     pub fn cases<Bound>(
         &'a self,
-        execution: usize,
-        bind: impl FnOnce(&mut Binder, &Trace) -> Result<Bound, Stopped>,
+        position: usize,
+        bind: impl FnOnce(&mut Binder, &Execution) -> Result<Bound, Stopped>,
     ) -> Result<Cases<'a, Bound>, Stopped> {
-        let trace =
-            self.run.executions[execution].as_ref().map_err(|unreadable| unreadable.problem.clone())?;
-        let account = &self.accounts[execution];
+        let execution =
+            self.corpus.executions[position].as_ref().map_err(|unreadable| unreadable.problem.clone())?;
+        let account = &self.accounts[position];
         account.exhausted.get().map_or(Ok(()), |&resource| Err(Stopped::Spent(resource)))?;
         account.charge(|allowance| {
-            let (names, budget): (Vec<ArcStr>, _) = (trace.names(), allowance.budget());
-            let mut binder = Binder::new(&names, Some(&self.run.catalog), &budget);
-            let bound = bind(&mut binder, trace)?;
-            let (mut wanted, everyone): (_, Vec<_>) = (binder.wanted(), trace.order.processes().collect());
+            let (names, budget): (Vec<ArcStr>, _) = (execution.names(), allowance.budget());
+            let mut binder = Binder::new(&names, Some(&self.corpus.catalog), &budget);
+            let bound = bind(&mut binder, execution)?;
+            let (mut wanted, everyone): (_, Vec<_>) =
+                (binder.wanted(), execution.order.processes().collect());
             // The cut of each of many keys would otherwise take a walk through the graph.
             if !self.key_names.is_empty()
-                && trace.order.clock_bytes(&everyone) as u64 <= budget.threshold(CHEAP_CLOCK_BYTES)
+                && execution.order.clock_bytes(&everyone) as u64 <= budget.threshold(CHEAP_CLOCK_BYTES)
             {
                 wanted = everyone;
             }
             let (machines, clocks) = (binder.into_machines(), LazyClocks { wanted, made: OnceLock::new() });
             let store = match self.key_names.is_empty() {
-                true => Store::Plain(columns(&machines, trace, allowance)?),
-                false => Store::Indexed(KeyIndex::new(&machines, trace, &self.tables[execution], allowance)?),
+                true => Store::Plain(columns(&machines, execution, allowance)?),
+                false => {
+                    Store::Indexed(KeyIndex::new(&machines, execution, &self.tables[position], allowance)?)
+                }
             };
             let shared = match &store {
                 Store::Indexed(index) => Some(SharedTerms::new(index.shared_columns())),
                 Store::Plain(_) => None,
             };
             Ok(Cases {
-                trace,
+                execution,
                 account,
                 shared,
                 clocks,
                 bound,
                 machines,
                 store,
-                combinations: self.combinations(execution),
+                combinations: self.combinations(position),
             })
         })
     }
@@ -270,7 +279,7 @@ enum Store<'a> {
 
 /// One execution, ready to be asked about each of its keys.
 pub struct Cases<'a, Bound> {
-    pub trace: &'a Trace,
+    pub execution: &'a Execution,
     pub account: &'a Account,
     shared: Option<SharedTerms>,
     clocks: LazyClocks,
@@ -292,7 +301,7 @@ impl<Bound> Cases<'_, Bound> {
             }
         };
         Ok(Case {
-            trace: self.trace,
+            execution: self.execution,
             keys,
             machines: &self.machines,
             budget,
@@ -315,7 +324,7 @@ enum CaseTerms<'a> {
 
 /// One execution and one combination of keys.
 pub struct Case<'a> {
-    pub trace: &'a Trace,
+    pub execution: &'a Execution,
     pub keys: &'a [Key],
     pub machines: &'a [Machine],
     pub budget: Budget<'a>,
@@ -336,12 +345,13 @@ impl Terms for Case<'_> {
 impl Case<'_> {
     /// For the processes that the question is about.
     pub fn clocks(&self) -> Result<&Projection, Halt> {
-        let make = || self.trace.order.clocks(&self.clocks.wanted, Follow::All, &self.budget);
+        let make = || self.execution.order.clocks(&self.clocks.wanted, Follow::All, &self.budget);
         self.clocks.made.get_or_init(make).as_deref().map_err(|&halt| halt)
     }
 
     pub fn are_clocks_dear(&self) -> bool {
-        self.trace.order.clock_bytes(&self.clocks.wanted) as u64 > self.budget.threshold(CHEAP_CLOCK_BYTES)
+        self.execution.order.clock_bytes(&self.clocks.wanted) as u64
+            > self.budget.threshold(CHEAP_CLOCK_BYTES)
     }
 
     pub fn condition(&self, expr: &Expr<TermId>) -> Result<Formula, Halt> {

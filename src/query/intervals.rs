@@ -7,7 +7,7 @@ use super::answer::{Evidence, Match, Outcome};
 use super::inquiry::Case;
 use super::steps::Locals;
 use crate::budget::{Budget, Halt};
-use crate::execution::Trace;
+use crate::execution::Execution;
 use crate::interval::{
     Family, Interpretation, Interval, Pair, Pairing, RelationSet, Requirement, TimeModel, each_match,
     has_enough_processes,
@@ -79,21 +79,21 @@ impl Selector {
     pub fn bind_all(
         selectors: &[Self],
         binder: &mut Binder,
-        trace: &Trace,
+        execution: &Execution,
     ) -> Result<Vec<Selection>, Stopped> {
-        selectors.iter().map(|selector| selector.bind(binder, trace)).collect()
+        selectors.iter().map(|selector| selector.bind(binder, execution)).collect()
     }
 
-    pub fn bind(&self, binder: &mut Binder, trace: &Trace) -> Result<Selection, Stopped> {
+    pub fn bind(&self, binder: &mut Binder, execution: &Execution) -> Result<Selection, Stopped> {
         let (span, start, end) = match self {
             Self::Local(predicate) => return binder.locals(predicate).map(Selection::Local),
             Self::Direct { span, start, end } => (span, start, end),
         };
         let first = match start.strip_suffix(":0") {
-            Some(process) => trace.find_process(process)?.at(0),
-            None => trace.find_event(start)?,
+            Some(process) => execution.find_process(process)?.at(0),
+            None => execution.find_event(start)?,
         };
-        match end.as_ref().map_or(Ok(first.process.at(NEVER)), |end| trace.find_event(end))? {
+        match end.as_ref().map_or(Ok(first.process.at(NEVER)), |end| execution.find_event(end))? {
             last if last.process != first.process => {
                 Err(span.problem("an interval starts and ends on one process").into())
             }
@@ -229,7 +229,7 @@ impl EveryPair {
     pub fn decide(&self, case: &Case, selections: &[Selection], budget: &Budget) -> Result<Outcome, Halt> {
         let families = case.families(selections, self.semantics)?;
         let pairing = Pairing {
-            trace: case.trace,
+            execution: case.execution,
             clocks: case.clocks()?,
             x: &families[0],
             y: families.get(1),

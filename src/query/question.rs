@@ -3,7 +3,7 @@
 use super::intervals::{EveryPair, Matching, Selection, Selector};
 use super::steps::BoundProtocol;
 use crate::diagnose::protocol::Protocol;
-use crate::execution::Trace;
+use crate::execution::Execution;
 use crate::predicate::{Binder, Expr, Kind, Predicate, Sense, Temporal, TermId};
 use crate::stopped::Stopped;
 use crate::temporal::{Atom, Claim};
@@ -49,7 +49,7 @@ impl Question {
         }
     }
 
-    pub fn bind(&self, binder: &mut Binder, trace: &Trace) -> Result<Bound, Stopped> {
+    pub fn bind(&self, binder: &mut Binder, execution: &Execution) -> Result<Bound, Stopped> {
         let counts_steps = |formula: &Predicate| {
             formula.root.find(&|kind| matches!(kind, Kind::Temporal(Temporal::Next, _))).is_some()
         };
@@ -66,7 +66,7 @@ impl Question {
             Self::Range(number) => Bound::Expr(binder.number(&number.root)?),
             Self::Count(None) => Bound::Expr(Expr::Const(Value::Bool(true))),
             Self::Match(Matching { selectors, .. }) | Self::EveryPair(EveryPair { selectors, .. }) => {
-                Bound::Selections(Selector::bind_all(selectors, binder, trace)?)
+                Bound::Selections(Selector::bind_all(selectors, binder, execution)?)
             }
         })
     }

@@ -28,7 +28,7 @@ struct Walk<'a> {
 
 impl<'a> Walk<'a> {
     fn start(case: &'a Case, conditions: &'a [&'a Expr<TermId>]) -> Result<Self, Halt> {
-        let order = &case.trace.order;
+        let order = &case.execution.order;
         let mut readers = vec![(Vec::new(), 0); order.width()];
         for (position, condition) in conditions.iter().enumerate() {
             let size = condition.size();
@@ -65,9 +65,9 @@ impl<'a> Walk<'a> {
         ensure(taken == 1)?;
         self.cut[process] = event.rank;
         let mut is_fresh = false;
-        for (index, run) in self.runs[process].iter_mut().enumerate() {
-            if self.case.column(TermId { process, index }).run(*run).end == event.rank {
-                (*run, is_fresh) = (*run + 1, true);
+        for (index, corpus) in self.runs[process].iter_mut().enumerate() {
+            if self.case.column(TermId { process, index }).run(*corpus).end == event.rank {
+                (*corpus, is_fresh) = (*corpus + 1, true);
             }
         }
         let (readers, size) = &self.readers[process];
@@ -83,7 +83,7 @@ impl<'a> Walk<'a> {
 
 impl Case<'_> {
     pub fn recheck_cut(&self, cut: &Cut) -> Result<(), Halt> {
-        let order = &self.trace.order;
+        let order = &self.execution.order;
         ensure(order.is_consistent(cut))
     }
 
@@ -101,7 +101,7 @@ impl Case<'_> {
     ) -> Result<(), Halt> {
         // A step changes few of the many disjuncts that a quantifier over pairs has.
         let parts: Vec<_> = condition.parts(&Operator::Any).iter().collect();
-        let (order, mut walk) = (&self.trace.order, Walk::start(self, &parts)?);
+        let (order, mut walk) = (&self.execution.order, Walk::start(self, &parts)?);
         ensure(!walk.truths.contains(&true))?;
         for &event in events {
             ensure(!walk.step(event)?)?;
@@ -112,7 +112,7 @@ impl Case<'_> {
 
     pub fn recheck_counterexample(&self, claim: &Claim<Atom>, events: &[EventId]) -> Result<(), Halt> {
         let atoms: Vec<_> = claim.predicates().into_iter().map(|atom| &atom.holds).collect();
-        let (order, mut walk) = (&self.trace.order, Walk::start(self, &atoms)?);
+        let (order, mut walk) = (&self.execution.order, Walk::start(self, &atoms)?);
         let mut sequences: Vec<_> = walk.truths.iter().map(|&truth| vec![truth]).collect();
         let (counts_steps, mut length) = (claim.counts_steps(), 1);
         for &event in events {
@@ -152,25 +152,26 @@ fn truths(claim: &Claim<Atom>, length: usize, atoms: &mut impl Iterator<Item = V
 mod tests {
     use super::*;
     use crate::budget::{Allowance, Progress};
-    use crate::input::{Options, Run};
+    use crate::input::{Corpus, Options};
     use crate::predicate::{Grammar, Predicate, Sense, Text, Vocabulary};
     use crate::query::{Inquiry, Settings};
 
     #[test]
     fn false_evidence_is_refused() {
-        let run = Run::load(&["fixtures/lock-race.jsonl".into()], &Options::default(), &Progress::default());
+        let corpus =
+            Corpus::load(&["fixtures/lock-race.jsonl".into()], &Options::default(), &Progress::default());
         let parse = |text| {
             Predicate::parse(&Text::argument("", text), Grammar::Temporal, &Vocabulary::default()).unwrap()
         };
         let (both, in_turn) = (parse("alice.cs && bob.cs"), parse("!bob.cs U alice.cs"));
-        let inquiry = Inquiry::new(&run, &[], &[], Settings::default().accounts(&run)).unwrap();
+        let inquiry = Inquiry::new(&corpus, &[], &[], Settings::default().accounts(&corpus)).unwrap();
         let cases = inquiry.cases(0, |binder, _| {
             Ok((binder.condition(&both.root, Sense::True)?, Claim::bind(&in_turn.root, true, binder)?))
         });
         let (cases, allowance) = (cases.unwrap(), Allowance::unlimited());
         let (case, (both, in_turn)) = (cases.case(&[], &allowance).unwrap(), &cases.bound);
         let through = |names: &[&str]| {
-            let goals = names.iter().map(|name| case.trace.find_event(name).unwrap()).collect();
+            let goals = names.iter().map(|name| case.execution.find_event(name).unwrap()).collect();
             crate::detect::Schedule::through(goals).events(&case.clocks().unwrap().order)
         };
         for (cut, expected) in

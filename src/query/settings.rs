@@ -2,7 +2,7 @@
 
 use crate::budget::{Account, Limits, Progress};
 use crate::detect::Method;
-use crate::input::Run;
+use crate::input::Corpus;
 use crate::interval::TimeModel;
 
 #[derive(Clone, Debug, Default)]
@@ -25,8 +25,8 @@ impl Settings {
     }
 
     /// One for each execution.
-    pub fn accounts(&self, run: &Run) -> Vec<Account> {
-        run.executions.iter().map(|_| Account::new(self.limits, &self.progress)).collect()
+    pub fn accounts(&self, corpus: &Corpus) -> Vec<Account> {
+        corpus.executions.iter().map(|_| Account::new(self.limits, &self.progress)).collect()
     }
 }
 

@@ -49,8 +49,8 @@ impl Case<'_> {
         let decisive = self.support(expr, cut, &mut terms);
         let local = |(process, indices): (ProcessId, BTreeSet<usize>)| {
             let machine = &self.machines[process];
-            let mut running = machine.start(&self.trace.variables, self.keys);
-            for step in self.trace.processes[process].steps().take(cut[process] as usize + 1) {
+            let mut running = machine.start(&self.execution.variables, self.keys);
+            for step in self.execution.processes[process].steps().take(cut[process] as usize + 1) {
                 self.budget.spend(running.cost(step))?;
                 running.step(step)?;
             }
@@ -104,7 +104,7 @@ impl Case<'_> {
     /// The variables and `last(…)` values that the terms read directly, and that start unset.
     pub fn unset_at_first(&self) -> Result<Vec<Unset>, Halt> {
         let mut unset = Vec::new();
-        for process in self.trace.order.processes() {
+        for process in self.execution.order.processes() {
             let machine = &self.machines[process];
             let read: BTreeSet<_> = machine.terms.iter().flat_map(Expr::leaves).map(|slot| slot.0).collect();
             let can_be_unset = |slot: &usize| {
@@ -120,8 +120,8 @@ impl Case<'_> {
                     until,
                 });
             };
-            let mut running = machine.start(&self.trace.variables, self.keys);
-            for step in self.trace.processes[process].steps() {
+            let mut running = machine.start(&self.execution.variables, self.keys);
+            for step in self.execution.processes[process].steps() {
                 if waiting.is_empty() {
                     break;
                 }

@@ -41,7 +41,7 @@ impl Case<'_> {
     pub fn events_where(&self, locals: &Locals) -> Result<Vec<EventId>, Halt> {
         let mut events = Vec::new();
         for (process, expr) in locals {
-            let last = self.trace.order.last_rank(*process);
+            let last = self.execution.order.last_rank(*process);
             match self.condition(expr)? {
                 Formula::Leaf(term) => events.extend(
                     term.column
@@ -50,7 +50,7 @@ impl Case<'_> {
                         .map(|rank| process.at(rank)),
                 ),
                 Formula::Const(value) if value.is_true() => {
-                    events.extend(self.trace.order.events_of(*process))
+                    events.extend(self.execution.order.events_of(*process))
                 }
                 _ => {}
             }

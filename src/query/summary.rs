@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use crate::execution::{Process, Trace};
+use crate::execution::{Execution, Process};
 use crate::order::ProcessId;
 use crate::value::{Types, Value};
 use crate::words::without_numbers;
@@ -37,23 +37,24 @@ pub struct Frequency {
 }
 
 impl<'a> Summary<'a> {
-    pub fn of(trace: &'a Trace) -> Self {
-        let mut variables: Vec<_> = trace
+    pub fn of(execution: &'a Execution) -> Self {
+        let mut variables: Vec<_> = execution
             .variables
             .ids()
-            .map(|id| Variable { name: trace.variables.name(id), ..Variable::default() })
+            .map(|id| Variable { name: execution.variables.name(id), ..Variable::default() })
             .collect();
-        for process in trace.order.processes() {
-            for write in trace.processes[process].all_writes() {
+        for process in execution.order.processes() {
+            for write in execution.processes[process].all_writes() {
                 variables[write.variable.index()].add(process, &write.value);
             }
         }
         variables.retain(|variable| variable.writes > 0);
         variables.sort_by_key(|variable| variable.name);
-        let shapes = trace.processes.par_iter().map(text_shapes).reduce(HashMap::default, |mut all, more| {
-            more.into_iter().for_each(|(shape, count)| *all.entry(shape).or_default() += count);
-            all
-        });
+        let shapes =
+            execution.processes.par_iter().map(text_shapes).reduce(HashMap::default, |mut all, more| {
+                more.into_iter().for_each(|(shape, count)| *all.entry(shape).or_default() += count);
+                all
+            });
         let mut texts: Vec<_> = shapes.into_iter().map(|(text, count)| Frequency { text, count }).collect();
         texts.sort_unstable_by(|a, b| b.count.cmp(&a.count).then_with(|| a.text.cmp(&b.text)));
         let distinct_texts = texts.len();

@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::focus::Focus;
 use super::page::{FAINT, MARK, NAME, Page, paint};
-use crate::execution::Trace;
+use crate::execution::Execution;
 use crate::order::{EdgeKind, EventId, HappensBefore, ProcessId, Stretch, Subgraph};
 use crate::words::{clip, inert};
 
@@ -28,8 +28,8 @@ pub enum When {
 }
 
 /// Draws the events around `focus`.
-pub fn around(page: &mut Page, trace: &Trace, focus: &Focus, when: When, width: usize) {
-    let order = &trace.order;
+pub fn around(page: &mut Page, execution: &Execution, focus: &Focus, when: When, width: usize) {
+    let order = &execution.order;
     if when == When::Never || focus.anchors(order).is_empty() && focus.cut.is_none() {
         return;
     }
@@ -39,8 +39,9 @@ pub fn around(page: &mut Page, trace: &Trace, focus: &Focus, when: When, width: 
     let fitting = |most: usize| windows.iter().find(|&window| (1..=most).contains(&size(window))).cloned();
     let drawn = fitting(SMALL).or_else(|| fitting(LARGEST).filter(|_| when == When::Always)).is_some_and(
         |stretches| {
-            let names = trace.processes.iter().map(|process| process.name.to_string()).collect();
-            let caption = |event| format!("{} {}", trace.event_name(event), trace.entry(event).text.trim());
+            let names = execution.processes.iter().map(|process| process.name.to_string()).collect();
+            let caption =
+                |event| format!("{} {}", execution.event_name(event), execution.entry(event).text.trim());
             Diagram { order, stretches, focus, names, caption: &caption }.draw(page, width)
         },
     );
@@ -62,7 +63,7 @@ pub struct Diagram<'a> {
 }
 
 /// A message, by the rows of its two events.
-struct Arrow {
+struct Flight {
     send: usize,
     receive: usize,
     /// It runs in the gap before the lane with this index, in that gap's `channel`th column.
@@ -71,20 +72,20 @@ struct Arrow {
 }
 
 #[derive(Clone, Copy)]
-struct Cell(char, Style);
+struct Glyph(char, Style);
 
-const BLANK: Cell = Cell(' ', Style::new());
+const BLANK: Glyph = Glyph(' ', Style::new());
 
-struct Layout {
+struct Grid {
     lanes: Vec<ProcessId>,
     rows: Vec<EventId>,
-    arrows: Vec<Arrow>,
+    arrows: Vec<Flight>,
     /// The column of each lane, and then the width.
     columns: Vec<usize>,
 }
 
 impl Diagram<'_> {
-    fn lay_out(&self, graph: &Subgraph) -> Layout {
+    fn lay_out(&self, graph: &Subgraph) -> Grid {
         let lanes: Vec<_> =
             self.order.processes().filter(|&process| self.stretches[process].len() > 0).collect();
         let mut rows: Vec<_> = graph.node_weights().copied().collect();
@@ -101,7 +102,7 @@ impl Diagram<'_> {
             .map(|edge| (graph[edge.source()], graph[edge.target()]));
         let arrow = |(send, receive)| {
             let (from, to) = (lane(send)?, lane(receive)?);
-            Some(Arrow {
+            Some(Flight {
                 send: row(send)?,
                 receive: row(receive)?,
                 gap: from + usize::from(to > from),
@@ -122,14 +123,14 @@ impl Diagram<'_> {
             let name = clip(&inert(&self.names[lane]), NAME_WIDTH).width();
             columns.push(columns[index] + (name + 2).max(2 * busy_until[index + 1].len() + 4));
         }
-        Layout { lanes, rows, arrows, columns }
+        Grid { lanes, rows, arrows, columns }
     }
 
     /// Returns false, and draws nothing, if it does not fit in `width`.
     pub fn draw(&self, page: &mut Page, width: usize) -> bool {
         let Ok(graph) = self.order.subgraph(&self.stretches) else { return false };
         let layout = self.lay_out(&graph);
-        let Layout { lanes, rows, columns, .. } = &layout;
+        let Grid { lanes, rows, columns, .. } = &layout;
         let Some(room) = width.checked_sub(columns[lanes.len()] + 2).filter(|&room| room >= CAPTION_WIDTH)
         else {
             return false;
@@ -145,7 +146,7 @@ impl Diagram<'_> {
                 let line = self
                     .passing(&layout, row)
                     .into_iter()
-                    .map(|cell| if cell.0 == ' ' { Cell('╌', MARK) } else { cell });
+                    .map(|cell| if cell.0 == ' ' { Glyph('╌', MARK) } else { cell });
                 page.line(format!("  {}{}", text(line), paint(MARK, " the cut")));
             }
             if let Some(&event) = rows.get(row) {
@@ -164,7 +165,7 @@ impl Diagram<'_> {
     }
 
     /// The lanes and messages that pass just above a row.
-    fn passing(&self, Layout { lanes, rows, arrows, columns }: &Layout, row: usize) -> Vec<Cell> {
+    fn passing(&self, Grid { lanes, rows, arrows, columns }: &Grid, row: usize) -> Vec<Glyph> {
         let mut cells = vec![BLANK; columns[lanes.len()] - 1];
         for (&lane, &column) in lanes.iter().zip(columns) {
             let state = rows[..row]
@@ -174,15 +175,15 @@ impl Diagram<'_> {
             let is_inside = self.focus.intervals.iter().any(|interval| {
                 interval.process == lane && (interval.run.start..interval.run.end).contains(&state)
             });
-            cells[column] = if is_inside { Cell('┃', MARK) } else { Cell('│', FAINT) };
+            cells[column] = if is_inside { Glyph('┃', MARK) } else { Glyph('│', FAINT) };
         }
         for arrow in arrows.iter().filter(|arrow| arrow.send < row && row <= arrow.receive) {
-            cells[arrow.column(columns)] = Cell('┊', Style::new());
+            cells[arrow.column(columns)] = Glyph('┊', Style::new());
         }
         cells
     }
 
-    fn event_row(&self, layout: &Layout, row: usize, style: Style) -> Vec<Cell> {
+    fn event_row(&self, layout: &Grid, row: usize, style: Style) -> Vec<Glyph> {
         let (mut cells, event) = (self.passing(layout, row), layout.rows[row]);
         let own = layout.columns[layout.lanes.partition_point(|&lane| lane < event.process)];
         let mut touching: Vec<_> =
@@ -196,7 +197,7 @@ impl Diagram<'_> {
                 .iter_mut()
                 .filter(|cell| cell.0 != '◀' && cell.0 != '▶')
             {
-                *cell = Cell('─', Style::new());
+                *cell = Glyph('─', Style::new());
             }
             cells[corner].1 = Style::new();
             cells[corner].0 = match (is_send, is_right) {
@@ -211,18 +212,18 @@ impl Diagram<'_> {
                 cells[if is_right { own + 1 } else { own - 1 }].0 = if is_right { '◀' } else { '▶' };
             }
         }
-        cells[own] = Cell('●', style);
+        cells[own] = Glyph('●', style);
         cells
     }
 }
 
-impl Arrow {
+impl Flight {
     fn column(&self, columns: &[usize]) -> usize {
         columns[self.gap - 1] + 2 + 2 * self.channel
     }
 }
 
-fn text(cells: impl IntoIterator<Item = Cell>) -> String {
+fn text(cells: impl IntoIterator<Item = Glyph>) -> String {
     let cells: Vec<_> = cells.into_iter().collect();
     cells
         .chunk_by(|a, b| a.1 == b.1)

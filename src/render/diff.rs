@@ -7,7 +7,7 @@ use serde_json::{Value as Json, json};
 
 use super::json;
 use super::page::{FAINT, NAME, Page, STRONG, paint, plain};
-use crate::diagnose::diff::{Change, Comparison, Side, line};
+use crate::diagnose::diff::{Change, ProcessDiff, Side, line};
 use crate::order::{EventId, Rank};
 use crate::words::{clip, counted, grouped};
 
@@ -18,24 +18,24 @@ fn events(side: Side, ranks: &Range<Rank>) -> Vec<EventId> {
     side.process.into_iter().flat_map(|process| ranks.clone().map(move |rank| process.at(rank))).collect()
 }
 
-fn title(comparison: &Comparison) -> String {
+fn title(comparison: &ProcessDiff) -> String {
     let mut names: Vec<_> =
-        comparison.sides.iter().filter_map(|side| Some(side.trace.name(side.process?))).collect();
+        comparison.sides.iter().filter_map(|side| Some(side.execution.name(side.process?))).collect();
     names.dedup();
     names.join(" and ")
 }
 
-fn change_rows(comparison: &Comparison, change: &Change) -> Vec<Vec<String>> {
+fn change_rows(comparison: &ProcessDiff, change: &Change) -> Vec<Vec<String>> {
     let row = |side: Side, event: EventId, sign: &str, style| {
-        let text = match line(side.trace, event, true) {
+        let text = match line(side.execution, event, true) {
             text if event.rank == 0 => format!("initial state {text}"),
             text => text,
         };
         vec![
             paint(style, sign),
-            side.trace.styled_name(event),
+            side.execution.styled_name(event),
             paint(style, clip(&text, 100)),
-            side.trace.styled_location(event),
+            side.execution.styled_location(event),
         ]
     };
     let [left, right] = comparison.sides;
@@ -61,7 +61,7 @@ fn change_rows(comparison: &Comparison, change: &Change) -> Vec<Vec<String>> {
 }
 
 /// `names` are what the two sides are called; `shown` limits the changes of each process.
-pub fn text(comparisons: &[Comparison], names: [&str; 2], shown: usize) -> Page {
+pub fn text(comparisons: &[ProcessDiff], names: [&str; 2], shown: usize) -> Page {
     let mut page = Page::default();
     let differing: Vec<_> = comparisons.iter().filter(|comparison| !comparison.changes.is_empty()).collect();
     let [left, right] = names.map(|name| paint(NAME, name));
@@ -91,15 +91,18 @@ pub fn text(comparisons: &[Comparison], names: [&str; 2], shown: usize) -> Page 
     page
 }
 
-pub fn json(comparisons: &[Comparison], names: [&str; 2]) -> Json {
+pub fn json(comparisons: &[ProcessDiff], names: [&str; 2]) -> Json {
     let side = |side: Side, ranks| {
         let one = |event| {
-            json::merged(json::event(side.trace, event), json!({"compared": line(side.trace, event, true)}))
+            json::merged(
+                json::event(side.execution, event),
+                json!({"compared": line(side.execution, event, true)}),
+            )
         };
         events(side, ranks).into_iter().map(one).collect::<Json>()
     };
     let mut changes = Vec::new();
-    for Comparison { sides: [left, right], changes: own } in comparisons {
+    for ProcessDiff { sides: [left, right], changes: own } in comparisons {
         changes.extend(
             own.iter().map(
                 |change| json!({"left": side(*left, &change.left), "right": side(*right, &change.right)}),

@@ -2,8 +2,8 @@
 
 use super::intervals;
 use super::page::{FAINT, MARK, Page, paint, plain, short_value};
-use crate::detect::{Proof, Swerve};
-use crate::execution::Trace;
+use crate::detect::{DecisiveStep, Proof};
+use crate::execution::Execution;
 use crate::interval::Interval;
 use crate::predicate::NEVER;
 use crate::query::{Evidence, Local, Miss, Observation, Reading, Snapshot, Unset};
@@ -17,7 +17,7 @@ const MOST_FORCED_PAIRS: usize = 12;
 const MOST_OPENING_STEPS: usize = 6;
 
 /// `subject` is what the evidence is about, as in "It holds".
-pub fn write(page: &mut Page, trace: &Trace, evidence: &Evidence, subject: &str) {
+pub fn write(page: &mut Page, execution: &Execution, evidence: &Evidence, subject: &str) {
     match evidence {
         Evidence::Omitted
         | Evidence::Steps(..)
@@ -30,30 +30,30 @@ pub fn write(page: &mut Page, trace: &Trace, evidence: &Evidence, subject: &str)
         Evidence::Witness(witness) if witness.cut.level() == 0 => {
             snapshot(
                 page,
-                trace,
+                execution,
                 &format!("{subject} already in the initial cut, before any event"),
                 witness,
             );
         }
-        Evidence::Witness(witness) => snapshot(page, trace, &format!("{subject} in this cut"), witness),
+        Evidence::Witness(witness) => snapshot(page, execution, &format!("{subject} in this cut"), witness),
         Evidence::Satisfied => page.paragraph("Every observation satisfies it."),
-        Evidence::Violation(_, values) if values.cut == *trace.order.top() => {
-            snapshot(page, trace, "It fails in the full cut, where every observation ends", values)
+        Evidence::Violation(_, values) if values.cut == *execution.order.top() => {
+            snapshot(page, execution, "It fails in the full cut, where every observation ends", values)
         }
         Evidence::Violation(_, values) if values.cut.level() == 0 => {
-            snapshot(page, trace, "It fails already in the initial cut", values)
+            snapshot(page, execution, "It fails already in the initial cut", values)
         }
         Evidence::Violation(_, values) => {
-            snapshot(page, trace, "One observation passes this cut, where it fails", values)
+            snapshot(page, execution, "One observation passes this cut, where it fails", values)
         }
-        Evidence::Course(_, turns) => course(page, trace, turns),
-        Evidence::Final(last) => snapshot(page, trace, "In the full cut", last),
+        Evidence::Course(_, turns) => course(page, execution, turns),
+        Evidence::Final(last) => snapshot(page, execution, "In the full cut", last),
         Evidence::Impossible(None) => {
             page.paragraph("No order of events matters: the values that are logged never satisfy it.")
         }
-        Evidence::Impossible(Some(miss)) => near_miss(page, trace, miss),
-        Evidence::Inevitable(proof, values) => inevitable(page, trace, proof, values.as_deref()),
-        Evidence::Avoidable(schedule, swerves) => avoidable(page, trace, schedule, swerves),
+        Evidence::Impossible(Some(miss)) => near_miss(page, execution, miss),
+        Evidence::Inevitable(proof, values) => inevitable(page, execution, proof, values.as_deref()),
+        Evidence::Avoidable(schedule, steps) => avoidable(page, execution, schedule, steps),
     }
 }
 
@@ -65,25 +65,25 @@ fn values(local: &Local) -> Vec<String> {
         .collect()
 }
 
-fn local_rows(trace: &Trace, local: &Local) -> Vec<Vec<String>> {
+fn local_rows(execution: &Execution, local: &Local) -> Vec<Vec<String>> {
     let row = |(index, (reading, value)): (usize, (&Reading, String))| {
-        let state = if index == 0 { trace.styled_name(local.state) } else { String::new() };
+        let state = if index == 0 { execution.styled_name(local.state) } else { String::new() };
         let source = match reading.set_by {
             event if event.rank > 0 => {
                 let verb = if reading.value.is_set() { "set by" } else { "unset by" };
-                format!("{} {}", paint(FAINT, verb), trace.mention(event))
+                format!("{} {}", paint(FAINT, verb), execution.mention(event))
             }
             _ if reading.value.is_set() => paint(FAINT, "from the start"),
             _ => paint(FAINT, "not written yet"),
         };
         let location =
-            if reading.set_by.rank > 0 { trace.styled_location(reading.set_by) } else { String::new() };
+            if reading.set_by.rank > 0 { execution.styled_location(reading.set_by) } else { String::new() };
         vec![state, value, source, location]
     };
     local.readings.iter().zip(values(local)).enumerate().map(row).collect()
 }
 
-pub fn snapshot(page: &mut Page, trace: &Trace, title: &str, snapshot: &Snapshot) {
+pub fn snapshot(page: &mut Page, execution: &Execution, title: &str, snapshot: &Snapshot) {
     match &snapshot.sides {
         Some([left, right]) => page.paragraph(format!(
             "{title}, where the left side is {} and the right {}:",
@@ -103,33 +103,35 @@ pub fn snapshot(page: &mut Page, trace: &Trace, title: &str, snapshot: &Snapshot
         .filter(|values| all.len() > MOST_LOCALS && 2 * sharing(values) > all.len());
     let (alike, rest): (Vec<_>, Vec<_>) =
         snapshot.locals.iter().zip(&all).partition(|(_, values)| Some(*values) == common);
-    page.table(rest.iter().take(MOST_LISTED).flat_map(|(local, _)| local_rows(trace, local)));
+    page.table(rest.iter().take(MOST_LISTED).flat_map(|(local, _)| local_rows(execution, local)));
     if let more @ 1.. = rest.len().saturating_sub(MOST_LISTED) {
         page.line(paint(FAINT, format!("  and {} more; --json has them all", grouped(more))));
     }
     if let Some(common) = common {
-        let states = listed(alike.iter().map(|(local, _)| trace.styled_name(local.state)));
+        let states = listed(alike.iter().map(|(local, _)| execution.styled_name(local.state)));
         page.line(format!("  {} in {states}", common.join(", ")));
     }
-    let others = trace.order.processes().filter(|process| {
+    let others = execution.order.processes().filter(|process| {
         snapshot.locals.binary_search_by_key(process, |local| local.state.process).is_err()
     });
     let others: Vec<_> = others
         .filter(|&process| snapshot.cut[process] > 0)
-        .map(|process| trace.event_name(process.at(snapshot.cut[process])))
+        .map(|process| execution.event_name(process.at(snapshot.cut[process])))
         .collect();
-    if !others.is_empty() && snapshot.cut != *trace.order.top() {
+    if !others.is_empty() && snapshot.cut != *execution.order.top() {
         page.line(paint(FAINT, format!("  The cut also includes {}.", listed(others))));
     }
 }
 
-fn near_miss(page: &mut Page, trace: &Trace, miss: &Miss) {
+fn near_miss(page: &mut Page, execution: &Execution, miss: &Miss) {
     let title = if miss.is_exact {
         "It holds in no cut. The nearest is this"
     } else {
         "It holds in no cut. The nearest found is this"
     };
-    let Some((obstacle, wanted)) = &miss.obstacle else { return snapshot(page, trace, title, &miss.nearest) };
+    let Some((obstacle, wanted)) = &miss.obstacle else {
+        return snapshot(page, execution, title, &miss.nearest);
+    };
     let clashing = [obstacle.leaving.process, obstacle.entering.process];
     let is_moved = |local: &&Local| miss.nearest.cut[local.state.process] != local.state.rank;
     let shown: Vec<_> = wanted
@@ -138,30 +140,30 @@ fn near_miss(page: &mut Page, trace: &Trace, miss: &Miss) {
         .filter(|local| clashing.contains(&local.state.process) || is_moved(local))
         .collect();
     if miss.nearest.sides.is_some() {
-        snapshot(page, trace, title, &miss.nearest);
+        snapshot(page, execution, title, &miss.nearest);
         page.paragraph("It would hold with these states together:");
     } else {
         page.paragraph("It holds in no cut. The nearest miss found needs these states together:");
     }
-    page.table(shown.into_iter().flat_map(|local| local_rows(trace, local)));
-    let [leaver, enterer] = clashing.map(|process| plain(trace.name(process)));
+    page.table(shown.into_iter().flat_map(|local| local_rows(execution, local)));
+    let [leaver, enterer] = clashing.map(|process| plain(execution.name(process)));
     page.paragraph(format!("But {leaver} leaves that state before {enterer} reaches its own:"));
-    page.table(trace.chain_rows(obstacle.leaving, obstacle.entering));
+    page.table(execution.chain_rows(obstacle.leaving, obstacle.entering));
 }
 
-fn inevitable(page: &mut Page, trace: &Trace, proof: &Proof, values: Option<&Snapshot>) {
+fn inevitable(page: &mut Page, execution: &Execution, proof: &Proof, values: Option<&Snapshot>) {
     let title = match proof {
-        Proof::Overlap(spans) => return overlap(page, trace, spans),
+        Proof::Overlap(spans) => return overlap(page, execution, spans),
         Proof::Initially => "It holds already in the initial cut, before any event".to_owned(),
         Proof::Finally => "It holds in the full cut, where every observation ends".to_owned(),
         Proof::Passage(state) => {
             page.paragraph("Every observation passes this state, and the predicate holds there wherever the other processes are:");
-            page.table([trace.cells(*state)]);
+            page.table([execution.cells(*state)]);
             "For example, in the earliest such cut".to_owned()
         }
         Proof::Blocked(state) => {
             page.paragraph("Every observation passes this state, and every way through the events around it makes the predicate hold:");
-            return page.table([trace.cells(*state)]);
+            return page.table([execution.cells(*state)]);
         }
         Proof::Exhausted => {
             return page.paragraph(
@@ -169,15 +171,15 @@ fn inevitable(page: &mut Page, trace: &Trace, proof: &Proof, values: Option<&Sna
             );
         }
     };
-    values.into_iter().for_each(|values| snapshot(page, trace, &title, values));
+    values.into_iter().for_each(|values| snapshot(page, execution, &title, values));
 }
 
-fn overlap(page: &mut Page, trace: &Trace, spans: &[Interval]) {
+fn overlap(page: &mut Page, execution: &Execution, spans: &[Interval]) {
     page.paragraph(match spans {
         [_] => "Every observation passes this interval, where it holds:",
         _ => "Every observation has these intervals overlap, and it holds while they do:",
     });
-    page.table(spans.iter().map(|&span| intervals::cells(trace, span)));
+    page.table(spans.iter().map(|&span| intervals::cells(execution, span)));
     let starts = spans.iter().filter(|span| span.run.start > 0).map(|span| span.start());
     let ends = spans.iter().filter(|span| span.run.end != NEVER).map(|span| span.process.at(span.run.end));
     let pairs: Vec<_> = starts
@@ -186,13 +188,13 @@ fn overlap(page: &mut Page, trace: &Trace, spans: &[Interval]) {
         })
         .collect();
     if !pairs.is_empty() {
-        let ways = if trace.order.has_timeline() { "messages and times" } else { "messages" };
+        let ways = if execution.order.has_timeline() { "messages and times" } else { "messages" };
         page.paragraph(format!("Each starts before the others end, because of these {ways}:"));
     }
     page.table(pairs.iter().take(MOST_FORCED_PAIRS).map(|&[start, end]| {
         vec![
-            format!("{} before {}", trace.styled_name(start), trace.styled_name(end)),
-            trace.hops(&trace.order.chain(start, end)),
+            format!("{} before {}", execution.styled_name(start), execution.styled_name(end)),
+            execution.hops(&execution.order.chain(start, end)),
         ]
     }));
     if pairs.len() > MOST_FORCED_PAIRS {
@@ -203,20 +205,20 @@ fn overlap(page: &mut Page, trace: &Trace, spans: &[Interval]) {
     }
 }
 
-fn avoidable(page: &mut Page, trace: &Trace, schedule: &Observation, swerves: &[Swerve]) {
+fn avoidable(page: &mut Page, execution: &Execution, schedule: &Observation, steps: &[DecisiveStep]) {
     let goals: Vec<_> = schedule.goals.iter().filter(|goal| goal.rank > 0).collect();
-    if !swerves.is_empty() {
+    if !steps.is_empty() {
         page.paragraph("One observation avoids it. At each of these steps, going to the other event first could have made it hold:");
-        page.table(swerves.iter().map(|swerve| {
-            let [taken, delayed] = [swerve.taken, swerve.delayed]
-                .map(|event| [trace.mention(event), trace.styled_location(event)]);
+        page.table(steps.iter().map(|step| {
+            let [taken, delayed] = [step.taken, step.delayed]
+                .map(|event| [execution.mention(event), execution.styled_location(event)]);
             [&taken[..], &[paint(FAINT, "before")], &delayed].concat()
         }));
     } else if !goals.is_empty() {
         page.paragraph(
             "One observation avoids it. It goes first to these events, each with only what it needs:",
         );
-        page.table(goals.iter().take(MOST_OPENING_STEPS).map(|&&goal| trace.cells(goal)));
+        page.table(goals.iter().take(MOST_OPENING_STEPS).map(|&&goal| execution.cells(goal)));
     } else if !schedule.stops {
         return page.paragraph("It holds in no cut at all, so every observation avoids it.");
     }
@@ -225,7 +227,7 @@ fn avoidable(page: &mut Page, trace: &Trace, schedule: &Observation, swerves: &[
     }
 }
 
-fn course(page: &mut Page, trace: &Trace, turns: &[Turn]) {
+fn course(page: &mut Page, execution: &Execution, turns: &[Turn]) {
     page.paragraph("One observation breaks it. These are its last decisive steps:");
     let telling = turns.iter().enumerate().filter(|&(index, turn)| {
         turn.event.is_some() || !turn.pending.is_empty() || index + 1 == turns.len()
@@ -233,7 +235,7 @@ fn course(page: &mut Page, trace: &Trace, turns: &[Turn]) {
     page.table(telling.map(|(index, turn)| {
         let step =
             turn.event.map_or(vec![paint(FAINT, "at the start"), String::new(), String::new()], |event| {
-                trace.cells(event)
+                execution.cells(event)
             });
         let required = match &turn.pending[..] {
             _ if index + 1 == turns.len() => paint(MARK, "now it can no longer hold"),
@@ -245,12 +247,13 @@ fn course(page: &mut Page, trace: &Trace, turns: &[Turn]) {
 }
 
 /// Says which variables start unset, since no cut counts while the predicate is unset because of them.
-pub fn unset(page: &mut Page, trace: &Trace, unset: &[Unset]) {
+pub fn unset(page: &mut Page, execution: &Execution, unset: &[Unset]) {
     let Some(first) = unset.first() else { return };
     let place = |unset: &Unset| {
-        let until =
-            unset.until.map_or("throughout".to_owned(), |event| format!("until {}", trace.event_name(event)));
-        format!("{}.{} is unset {until}", trace.name(unset.process), unset.label)
+        let until = unset
+            .until
+            .map_or("throughout".to_owned(), |event| format!("until {}", execution.event_name(event)));
+        format!("{}.{} is unset {until}", execution.name(unset.process), unset.label)
     };
     let more =
         if unset.len() > 1 { format!(", like {}", counted(unset.len() - 1, "other")) } else { String::new() };

@@ -1,7 +1,7 @@
 //! The part of an execution that a picture should draw attention to.
 
 use crate::detect::Proof;
-use crate::execution::Trace;
+use crate::execution::Execution;
 use crate::interval::{Interval, Pair, TimeModel};
 use crate::order::{Cut, EventId, Extent, ProcessId, Stretch};
 use crate::predicate::NEVER;
@@ -24,7 +24,7 @@ impl Focus {
         Self { intervals: vec![pair.x, pair.y], pairs: vec![pair], ..Self::default() }
     }
 
-    pub fn on(trace: &Trace, answer: &Answer) -> Self {
+    pub fn on(execution: &Execution, answer: &Answer) -> Self {
         let evidence = answer.evidence();
         let focus = Self { events: evidence.events(), ..Self::default() };
         match evidence {
@@ -33,7 +33,7 @@ impl Focus {
             }
             Evidence::Inevitable(Proof::Overlap(intervals), _) => {
                 let related = &intervals[..intervals.len().min(MOST_RELATED)];
-                let clocks = trace
+                let clocks = execution
                     .order
                     .clocks_of_few(&related.iter().map(|interval| interval.process).collect::<Vec<_>>());
                 Self {

@@ -9,7 +9,7 @@ use serde_json::{Value as Json, json};
 use super::focus::Focus;
 use super::json;
 use super::svg::{self, Point, Svg};
-use crate::execution::Trace;
+use crate::execution::Execution;
 use crate::order::{EdgeKind, EventId, ProcessId, Subgraph};
 use crate::words::{clip, inert};
 
@@ -27,11 +27,11 @@ fn lanes(graph: &Subgraph) -> Vec<ProcessId> {
     lanes
 }
 
-pub fn dot(trace: &Trace, graph: &Subgraph) -> String {
+pub fn dot(execution: &Execution, graph: &Subgraph) -> String {
     let mut dot = String::from("digraph {\n  rankdir=LR;\n  node [shape=box, style=rounded];\n");
     for node in graph.node_indices() {
-        let (event, text) = (graph[node], &trace.entry(graph[node]).text);
-        let label = dot_string(format!("{} {}", trace.event_name(event), clip(text, 60)).trim_end());
+        let (event, text) = (graph[node], &execution.entry(graph[node]).text);
+        let label = dot_string(format!("{} {}", execution.event_name(event), clip(text, 60)).trim_end());
         _ = writeln!(dot, "  {} [label={label}, group=p{}];", node.index(), event.process.0);
     }
     for edge in graph.edge_references() {
@@ -45,25 +45,25 @@ pub fn dot(trace: &Trace, graph: &Subgraph) -> String {
     dot + "}\n"
 }
 
-pub fn json(trace: &Trace, graph: &Subgraph) -> Json {
+pub fn json(execution: &Execution, graph: &Subgraph) -> Json {
     let node = |&event: &EventId| {
         json::merged(
-            json::event(trace, event),
-            json!({"process": trace.name(event.process), "counter": trace.entry(event).counter}),
+            json::event(execution, event),
+            json!({"process": execution.name(event.process), "counter": execution.entry(event).counter}),
         )
     };
-    let name = |node: NodeIndex| trace.event_name(graph[node]);
+    let name = |node: NodeIndex| execution.event_name(graph[node]);
     let edges = graph.edge_references().map(
         |edge| json!({"from": name(edge.source()), "to": name(edge.target()), "kind": edge.weight().kind}),
     );
-    json!({"execution": trace.label, "nodes": graph.node_weights().map(node).collect::<Json>(), "edges": edges.collect::<Json>()})
+    json!({"execution": execution.label, "nodes": graph.node_weights().map(node).collect::<Json>(), "edges": edges.collect::<Json>()})
 }
 
 /// A time-space diagram. Each event stands one step after the last of its causes, or of the cut if it is outside.
-pub fn svg(trace: &Trace, graph: &Subgraph, focus: &Focus) -> String {
+pub fn svg(execution: &Execution, graph: &Subgraph, focus: &Focus) -> String {
     let mut nodes: Vec<_> = graph.node_indices().collect();
     let is_outside = |node: NodeIndex| focus.cut.as_ref().is_some_and(|cut| !cut.includes(graph[node]));
-    nodes.sort_by_cached_key(|&node| (is_outside(node), trace.order.depth(graph[node])));
+    nodes.sort_by_cached_key(|&node| (is_outside(node), execution.order.depth(graph[node])));
     let (mut steps, mut steps_inside) = (vec![0_u32; nodes.len()], 0);
     for &node in &nodes {
         let causes = graph.neighbors_directed(node, petgraph::Incoming);
@@ -74,7 +74,7 @@ pub fn svg(trace: &Trace, graph: &Subgraph, focus: &Focus) -> String {
     }
     let lanes = lanes(graph);
     let margin =
-        lanes.iter().map(|&lane| svg::text_width(&clip(trace.name(lane), 32))).fold(0.0, f64::max) + 28.0;
+        lanes.iter().map(|&lane| svg::text_width(&clip(execution.name(lane), 32))).fold(0.0, f64::max) + 28.0;
     let height_of =
         |process: ProcessId| LANE_HEIGHT * (0.7 + lanes.partition_point(|&lane| lane < process) as f64);
     let place = |node: NodeIndex| Point {
@@ -86,7 +86,7 @@ pub fn svg(trace: &Trace, graph: &Subgraph, focus: &Focus) -> String {
     let mut svg = Svg::new(width, LANE_HEIGHT * (0.3 + lanes.len() as f64));
     for &lane in &lanes {
         let y = height_of(lane);
-        svg.text("name", Point { x: margin - 12.0, y: y + 4.0 }, &clip(trace.name(lane), 32));
+        svg.text("name", Point { x: margin - 12.0, y: y + 4.0 }, &clip(execution.name(lane), 32));
         svg.line("lane", &[Point { x: margin, y }, Point { x: width - 12.0, y }]);
     }
     for edge in graph.edge_references().filter(|edge| edge.weight().kind != EdgeKind::Local) {
@@ -103,19 +103,19 @@ pub fn svg(trace: &Trace, graph: &Subgraph, focus: &Focus) -> String {
         svg.text("cut-label", Point { x, y: 18.0 }, "cut");
     }
     let label = |node: NodeIndex| {
-        let entry = trace.entry(graph[node]);
+        let entry = execution.entry(graph[node]);
         let label = format!("{}: {}", entry.counter, entry.text.trim());
         clip(label.trim_end_matches([':', ' ']), LABEL_CHARACTERS).into_owned()
     };
     let mut is_above = false;
     for node in graph.node_indices() {
         let (event, at) = (graph[node], place(node));
-        let text = trace.entry(event).text.trim();
+        let text = execution.entry(event).text.trim();
         svg.dot(
             if focus.events.contains(&event) { "marked" } else { "event" },
             at,
             5.0,
-            &format!("{} {text}", trace.event_name(event)),
+            &format!("{} {text}", execution.event_name(event)),
         );
         // A label keeps clear of its event's arrows, unless the label one step back has taken that side.
         let previous = node.index().checked_sub(1).map(NodeIndex::new);

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use super::graph::dot_string;
 use super::svg::{self, Point, Svg};
-use crate::execution::Trace;
+use crate::execution::Execution;
 use crate::order::Cut;
 use crate::words::listed;
 
@@ -13,7 +13,7 @@ pub const MOST_CUTS: usize = 1000;
 const LEVEL_HEIGHT: f64 = 52.0;
 
 pub struct Hasse<'a> {
-    pub trace: &'a Trace,
+    pub execution: &'a Execution,
     /// Sorted.
     pub cuts: Vec<Cut>,
     pub holds: Vec<bool>,
@@ -22,7 +22,7 @@ pub struct Hasse<'a> {
 }
 
 /// By positions in `cuts`.
-struct Edge {
+struct Cover {
     from: usize,
     to: usize,
     is_on_path: bool,
@@ -30,29 +30,30 @@ struct Edge {
 
 impl Hasse<'_> {
     fn label(&self, cut: &Cut) -> String {
-        self.trace
+        self.execution
             .order
             .processes()
-            .map(|process| self.trace.entry(process.at(cut[process])).counter.to_string())
+            .map(|process| self.execution.entry(process.at(cut[process])).counter.to_string())
             .collect::<Vec<_>>()
             .join(" ")
     }
 
     fn legend(&self) -> String {
-        let names: Vec<_> = self.trace.order.processes().map(|process| self.trace.name(process)).collect();
+        let names: Vec<_> =
+            self.execution.order.processes().map(|process| self.execution.name(process)).collect();
         let marked = if self.holds.contains(&true) { " Filled: the predicate holds." } else { "" };
         let path = if self.path.is_empty() { "" } else { " Thick: an observation that avoids it." };
         format!("Counters of {}.{marked}{path}", listed(names))
     }
 
-    fn edges(&self) -> Vec<Edge> {
+    fn edges(&self) -> Vec<Cover> {
         let edges_from = |(from, cut): (usize, &Cut)| {
-            let next = self.trace.order.processes().filter_map(|process| {
+            let next = self.execution.order.processes().filter_map(|process| {
                 let mut next = cut.clone();
                 next[process] += 1;
                 let is_on_path =
                     self.path.binary_search(cut).is_ok() && self.path.binary_search(&next).is_ok();
-                Some(Edge { from, to: self.cuts.binary_search(&next).ok()?, is_on_path })
+                Some(Cover { from, to: self.cuts.binary_search(&next).ok()?, is_on_path })
             });
             next.collect::<Vec<_>>()
         };
@@ -60,7 +61,7 @@ impl Hasse<'_> {
     }
 
     fn levels(&self) -> Vec<Vec<usize>> {
-        let mut levels = vec![Vec::new(); self.trace.order.event_count() + 1];
+        let mut levels = vec![Vec::new(); self.execution.order.event_count() + 1];
         self.cuts.iter().enumerate().rev().for_each(|(index, cut)| levels[cut.level()].push(index));
         levels
     }
@@ -82,7 +83,7 @@ impl Hasse<'_> {
             }
             dot += "  }\n";
         }
-        for Edge { from, to, is_on_path } in self.edges() {
+        for Cover { from, to, is_on_path } in self.edges() {
             _ = writeln!(
                 dot,
                 "  {from} -> {to}{};",
@@ -94,7 +95,7 @@ impl Hasse<'_> {
 
     pub fn svg(&self) -> String {
         let (levels, legend) = (self.levels(), self.legend());
-        let pill = svg::text_width(&self.label(self.trace.order.top())) + 14.0;
+        let pill = svg::text_width(&self.label(self.execution.order.top())) + 14.0;
         let widest = levels.iter().map(Vec::len).max().unwrap_or(1) as f64;
         let (width, height) = (
             (widest * (pill + 14.0)).max(svg::text_width(&legend)) + 24.0,
@@ -108,7 +109,7 @@ impl Hasse<'_> {
             }
         }
         let mut svg = Svg::new(width, height);
-        for Edge { from, to, is_on_path } in self.edges() {
+        for Cover { from, to, is_on_path } in self.edges() {
             svg.line(if is_on_path { "path" } else { "step" }, &[places[from], places[to]]);
         }
         for (index, cut) in self.cuts.iter().enumerate() {

@@ -4,7 +4,7 @@ use serde_json::{Map, Value as Json, json};
 
 use super::page::{FAINT, MARK, NAME, Page, STRONG, paint, plain};
 use super::{json, relations};
-use crate::execution::Trace;
+use crate::execution::Execution;
 use crate::interval::{Bit, Histogram, Interpretation, Interval, Pair, Reason, TimeModel, reasons};
 use crate::order::EventId;
 use crate::predicate::NEVER;
@@ -14,20 +14,20 @@ use crate::words::{counted, grouped};
 const MOST_ROWS: usize = 12;
 
 /// As `-x` takes it: `a:3..a:7`, or `a:3..` with a virtual end.
-pub fn name(trace: &Trace, Interval { process, run }: Interval) -> String {
-    let end = if run.end == NEVER { String::new() } else { trace.event_name(process.at(run.end)) };
-    format!("{}..{end}", trace.event_name(process.at(run.start)))
+pub fn name(execution: &Execution, Interval { process, run }: Interval) -> String {
+    let end = if run.end == NEVER { String::new() } else { execution.event_name(process.at(run.end)) };
+    format!("{}..{end}", execution.event_name(process.at(run.start)))
 }
 
 /// Its name, and the text and place of its first and last events.
-pub fn cells(trace: &Trace, interval @ Interval { process, run }: Interval) -> Vec<String> {
+pub fn cells(execution: &Execution, interval @ Interval { process, run }: Interval) -> Vec<String> {
     let end = |rank| match rank {
         0 => [paint(FAINT, "the start"), String::new()],
         NEVER => [paint(FAINT, "the end"), String::new()],
-        rank => [trace.quoted_text(process.at(rank)), trace.styled_location(process.at(rank))],
+        rank => [execution.quoted_text(process.at(rank)), execution.styled_location(process.at(rank))],
     };
     [
-        &[paint(NAME, name(trace, interval)), paint(FAINT, "from")][..],
+        &[paint(NAME, name(execution, interval)), paint(FAINT, "from")][..],
         &end(run.start),
         &[paint(FAINT, "to")],
         &end(run.end),
@@ -35,21 +35,21 @@ pub fn cells(trace: &Trace, interval @ Interval { process, run }: Interval) -> V
     .concat()
 }
 
-pub fn detailed_json(trace: &Trace, interval: Interval) -> Json {
-    let end = |rank| (rank != 0 && rank != NEVER).then(|| json::event(trace, interval.process.at(rank)));
+pub fn detailed_json(execution: &Execution, interval: Interval) -> Json {
+    let end = |rank| (rank != 0 && rank != NEVER).then(|| json::event(execution, interval.process.at(rank)));
     json::merged(
-        json::interval(trace, interval),
+        json::interval(execution, interval),
         json!({"first": end(interval.run.start), "last": end(interval.run.end)}),
     )
 }
 
-pub fn pair_json(trace: &Trace, pair: Pair, interpretation: Interpretation) -> Json {
-    let sides = json!({"x": json::interval(trace, pair.x), "y": json::interval(trace, pair.y), "modality": pair.relation.modality(interpretation)});
+pub fn pair_json(execution: &Execution, pair: Pair, interpretation: Interpretation) -> Json {
+    let sides = json!({"x": json::interval(execution, pair.x), "y": json::interval(execution, pair.y), "modality": pair.relation.modality(interpretation)});
     json::merged(sides, relations::facts(pair.relation))
 }
 
-pub fn pair_cells(trace: &Trace, pair: Pair, interpretation: Interpretation) -> Vec<String> {
-    let [x, y] = [pair.x, pair.y].map(|interval| paint(NAME, name(trace, interval)));
+pub fn pair_cells(execution: &Execution, pair: Pair, interpretation: Interpretation) -> Vec<String> {
+    let [x, y] = [pair.x, pair.y].map(|interval| paint(NAME, name(execution, interval)));
     vec![x, paint(MARK, pair.relation), y, pair.relation.modality(interpretation).to_string()]
 }
 
@@ -69,7 +69,12 @@ pub const CSV_HEADER: [&str; 12] = [
 ];
 
 /// `labels` are the execution and the keys.
-pub fn csv_row(trace: &Trace, labels: [&str; 2], pair: Pair, interpretation: Interpretation) -> Vec<String> {
+pub fn csv_row(
+    execution: &Execution,
+    labels: [&str; 2],
+    pair: Pair,
+    interpretation: Interpretation,
+) -> Vec<String> {
     // A spreadsheet would run a cell that starts like a formula; the apostrophe makes it text.
     let text = |text: &str| {
         plain(if text.trim_start().starts_with(['=', '+', '-', '@']) {
@@ -83,10 +88,10 @@ pub fn csv_row(trace: &Trace, labels: [&str; 2], pair: Pair, interpretation: Int
             if rank == NEVER {
                 String::new()
             } else {
-                trace.entry(EventId { process, rank }).counter.to_string()
+                execution.entry(EventId { process, rank }).counter.to_string()
             }
         };
-        [text(trace.name(process)), counter(run.start), counter(run.end)]
+        [text(execution.name(process)), counter(run.start), counter(run.end)]
     };
     let (relation, inverse) = (pair.relation, pair.relation.inverse());
     let bits = format!("{} {}", relation.bit_string(), inverse.bit_string());
@@ -107,53 +112,57 @@ pub fn histogram(page: &mut Page, histogram: &Histogram, interpretation: Interpr
     }));
 }
 
-fn point(trace: &Trace, event: EventId) -> String {
+fn point(execution: &Execution, event: EventId) -> String {
     match event.rank {
-        0 => format!("the start of {}", plain(trace.name(event.process))),
-        NEVER => format!("the end of {}", plain(trace.name(event.process))),
-        _ => trace.styled_name(event),
+        0 => format!("the start of {}", plain(execution.name(event.process))),
+        NEVER => format!("the end of {}", plain(execution.name(event.process))),
+        _ => execution.styled_name(event),
     }
 }
 
 /// The messages from one point to another, where neither is virtual.
-fn route(trace: &Trace, earlier: EventId, later: EventId) -> String {
+fn route(execution: &Execution, earlier: EventId, later: EventId) -> String {
     match earlier.rank == 0 || later.rank == NEVER {
-        true => format!("{} comes before {}", point(trace, earlier), point(trace, later)),
-        false => trace.hops(&trace.order.chain(earlier, later)),
+        true => format!("{} comes before {}", point(execution, earlier), point(execution, later)),
+        false => execution.hops(&execution.order.chain(earlier, later)),
     }
 }
 
-fn reason(trace: &Trace, reason: Reason, time: TimeModel) -> String {
+fn reason(execution: &Execution, reason: Reason, time: TimeModel) -> String {
     match reason {
-        Reason::Precedes { earlier, later } => route(trace, earlier, later),
+        Reason::Precedes { earlier, later } => route(execution, earlier, later),
         Reason::DoesNotPrecede { later, known: Some(known), .. } => {
-            format!("{} knows only up to {}", point(trace, later), point(trace, known))
+            format!("{} knows only up to {}", point(execution, later), point(execution, known))
         }
         Reason::DoesNotPrecede { earlier, later, .. } => {
-            format!("{} knows no event of {}", point(trace, later), plain(trace.name(earlier.process)))
+            format!(
+                "{} knows no event of {}",
+                point(execution, later),
+                plain(execution.name(earlier.process))
+            )
         }
         Reason::Uncoupled(event) if time == TimeModel::Dense => {
-            format!("{}, or the instant before it", point(trace, event))
+            format!("{}, or the instant before it", point(execution, event))
         }
-        Reason::Uncoupled(event) => point(trace, event),
+        Reason::Uncoupled(event) => point(execution, event),
         Reason::RoundTrip { start, via, end } => {
-            format!("{}, then {}", route(trace, start, via), route(trace, via, end))
+            format!("{}, then {}", route(execution, start, via), route(execution, via, end))
         }
         Reason::AllCoupled | Reason::NoRoundTrip => String::new(),
     }
 }
 
 /// One pair, with the messages that decide each bit.
-pub fn pair(page: &mut Page, trace: &Trace, pair: Pair, time: TimeModel) {
+pub fn pair(page: &mut Page, execution: &Execution, pair: Pair, time: TimeModel) {
     page.paragraph(relations::heading(pair.relation));
     page.line(relations::sentence(pair.relation));
     page.gap();
     page.table(
         [("X", pair.x), ("Y", pair.y)]
-            .map(|(name, interval)| [vec![name.to_owned()], cells(trace, interval)].concat()),
+            .map(|(name, interval)| [vec![name.to_owned()], cells(execution, interval)].concat()),
     );
     page.gap();
-    let clocks = trace.order.clocks_of_few(&[pair.x.process, pair.y.process]);
+    let clocks = execution.order.clocks_of_few(&[pair.x.process, pair.y.process]);
     let ways = [
         (pair.relation, [pair.x, pair.y], ["X", "Y"]),
         (pair.relation.inverse(), [pair.y, pair.x], ["Y", "X"]),
@@ -166,20 +175,25 @@ pub fn pair(page: &mut Page, trace: &Trace, pair: Pair, time: TimeModel) {
                 paint(style, format!("{bit:?}({x},{y})")),
                 relations::meaning(bit, x, y),
                 paint(style, answer),
-                reason(trace, why, time),
+                reason(execution, why, time),
             ]
         })
     }));
 }
 
-pub fn matched(page: &mut Page, trace: &Trace, matching: &Matching, Match { intervals, pairs }: &Match) {
+pub fn matched(
+    page: &mut Page,
+    execution: &Execution,
+    matching: &Matching,
+    Match { intervals, pairs }: &Match,
+) {
     page.gap();
     page.table(
         matching
             .names
             .iter()
             .zip(intervals)
-            .map(|(name, &interval)| [vec![paint(STRONG, name)], cells(trace, interval)].concat()),
+            .map(|(name, &interval)| [vec![paint(STRONG, name)], cells(execution, interval)].concat()),
     );
     page.gap();
     page.table(matching.requirements.iter().zip(pairs).map(|(requirement, pair)| {
@@ -189,12 +203,12 @@ pub fn matched(page: &mut Page, trace: &Trace, matching: &Matching, Match { inte
     }));
 }
 
-pub fn match_json(trace: &Trace, matching: &Matching, Match { intervals, pairs }: &Match) -> Json {
+pub fn match_json(execution: &Execution, matching: &Matching, Match { intervals, pairs }: &Match) -> Json {
     let named: Map<_, _> = matching
         .names
         .iter()
         .zip(intervals)
-        .map(|(name, &interval)| (name.clone(), json::interval(trace, interval)))
+        .map(|(name, &interval)| (name.clone(), json::interval(execution, interval)))
         .collect();
     let relations = matching.requirements.iter().zip(pairs).map(|(requirement, pair)| {
         json!({"x": matching.names[requirement.x], "y": matching.names[requirement.y], "relation": pair.relation})
@@ -210,7 +224,7 @@ fn limited(page: &mut Page, rows: impl ExactSizeIterator<Item = Vec<String>>) {
     }
 }
 
-pub fn fine_grain(page: &mut Page, trace: &Trace, fine: &FineGrain) {
+pub fn fine_grain(page: &mut Page, execution: &Execution, fine: &FineGrain) {
     let Some(composite) = &fine.composite else {
         page.paragraph(if fine.tuples[0].is_empty() {
             "One process decides it, so there is no pair to relate."
@@ -219,12 +233,12 @@ pub fn fine_grain(page: &mut Page, trace: &Trace, fine: &FineGrain) {
         });
         return limited(
             page,
-            fine.tuples[0].iter().map(|&pair| pair_cells(trace, pair, Interpretation::Overlap)),
+            fine.tuples[0].iter().map(|&pair| pair_cells(execution, pair, Interpretation::Overlap)),
         );
     };
     if !composite.intervals.is_empty() {
         page.paragraph("No observation crosses these minimal composite intervals without satisfying it:");
-        page.table(composite.intervals.iter().map(|&interval| cells(trace, interval)));
+        page.table(composite.intervals.iter().map(|&interval| cells(execution, interval)));
     }
     if !fine.is_complete {
         let states = if composite.states.is_empty() {
@@ -247,7 +261,7 @@ pub fn fine_grain(page: &mut Page, trace: &Trace, fine: &FineGrain) {
             let mark = if composite.blocking.binary_search(&index).is_ok() { "*" } else { " " };
             [mark.to_owned()]
                 .into_iter()
-                .chain(state.iter().map(|&interval| paint(NAME, name(trace, interval))))
+                .chain(state.iter().map(|&interval| paint(NAME, name(execution, interval))))
                 .collect()
         }),
     );
@@ -258,9 +272,9 @@ pub fn fine_grain(page: &mut Page, trace: &Trace, fine: &FineGrain) {
             let relation = |pair: &Pair| {
                 format!(
                     "{} {} {}",
-                    plain(trace.name(pair.x.process)),
+                    plain(execution.name(pair.x.process)),
                     paint(MARK, pair.relation),
-                    plain(trace.name(pair.y.process))
+                    plain(execution.name(pair.y.process))
                 )
             };
             pairs.iter().map(relation).collect()
@@ -268,12 +282,12 @@ pub fn fine_grain(page: &mut Page, trace: &Trace, fine: &FineGrain) {
     );
 }
 
-pub fn fine_grain_json(trace: &Trace, fine: &FineGrain) -> Json {
+pub fn fine_grain_json(execution: &Execution, fine: &FineGrain) -> Json {
     let pairs = |pairs: &Vec<Pair>| {
-        pairs.iter().map(|&pair| pair_json(trace, pair, Interpretation::Overlap)).collect::<Json>()
+        pairs.iter().map(|&pair| pair_json(execution, pair, Interpretation::Overlap)).collect::<Json>()
     };
     let intervals = |intervals: &Vec<Interval>| {
-        intervals.iter().map(|&interval| json::interval(trace, interval)).collect::<Json>()
+        intervals.iter().map(|&interval| json::interval(execution, interval)).collect::<Json>()
     };
     match &fine.composite {
         None => json!({"complete": true, "pairs": pairs(&fine.tuples[0])}),

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
-use crate::execution::Trace;
+use crate::execution::Execution;
 use crate::order::{Edge, EdgeKind, EventId};
 use crate::query::Status;
 use crate::value::Value;
@@ -108,7 +108,7 @@ impl Page {
 }
 
 /// How events appear in text.
-impl Trace {
+impl Execution {
     pub fn styled_name(&self, event: EventId) -> String {
         paint(NAME, self.event_name(event))
     }

@@ -6,7 +6,7 @@ use super::json;
 use super::page::{FAINT, MARK, Page, STRONG, paint, plain};
 use crate::diagnose::protocol::{Protocol, StepId};
 use crate::diagnose::why_not::{Absence, Breach, Context, Explanation};
-use crate::execution::Trace;
+use crate::execution::Execution;
 use crate::words::{counted, grouped};
 
 const MOST_BREACHES: usize = 5;
@@ -36,7 +36,7 @@ fn context_json(protocol: &Protocol, context: &Context) -> Json {
         .into()
 }
 
-pub fn breaches(page: &mut Page, trace: &Trace, protocol: &Protocol, breaches: &[Breach]) {
+pub fn breaches(page: &mut Page, execution: &Execution, protocol: &Protocol, breaches: &[Breach]) {
     for breach in breaches.iter().take(MOST_BREACHES) {
         let lacking: Vec<_> =
             breach.lacking.iter().map(|&step| format!("`{}`", path(protocol, step))).collect();
@@ -45,25 +45,25 @@ pub fn breaches(page: &mut Page, trace: &Trace, protocol: &Protocol, breaches: &
             "`{step}` occurred{context} without {} in its causal past:",
             lacking.join(" or ")
         ));
-        page.table([trace.cells(breach.event)]);
+        page.table([execution.cells(breach.event)]);
     }
     if breaches.len() > MOST_BREACHES {
         page.paragraph(paint(FAINT, format!("And {} more.", grouped(breaches.len() - MOST_BREACHES))));
     }
 }
 
-pub fn breaches_json(trace: &Trace, protocol: &Protocol, breaches: &[Breach]) -> Json {
+pub fn breaches_json(execution: &Execution, protocol: &Protocol, breaches: &[Breach]) -> Json {
     let one = |breach: &Breach| {
         let lacking: Vec<_> = breach.lacking.iter().map(|&step| &protocol.step(step).name).collect();
         let (step, context) = (&protocol.step(breach.step).name, context_json(protocol, &breach.context));
-        json!({"step": step, "event": json::event(trace, breach.event), "context": context, "lacking": lacking})
+        json!({"step": step, "event": json::event(execution, breach.event), "context": context, "lacking": lacking})
     };
     breaches.iter().map(one).collect()
 }
 
 fn explanation(
     page: &mut Page,
-    trace: &Trace,
+    execution: &Execution,
     protocol: &Protocol,
     number: usize,
     explanation: &Explanation,
@@ -75,9 +75,9 @@ fn explanation(
         context(protocol, &explanation.context)
     ));
     let mut occurred = explanation.occurred.clone();
-    occurred.sort_by_key(|&(_, event)| trace.order.depth(event));
+    occurred.sort_by_key(|&(_, event)| execution.order.depth(event));
     let occurred = occurred.into_iter().map(|(step, event)| {
-        [vec![paint(FAINT, "occurred"), path(protocol, step)], trace.cells(event)].concat()
+        [vec![paint(FAINT, "occurred"), path(protocol, step)], execution.cells(event)].concat()
     });
     let start = explanation
         .occurred
@@ -90,11 +90,10 @@ fn explanation(
     );
 }
 
-fn explanation_json(trace: &Trace, protocol: &Protocol, explanation: &Explanation) -> Json {
-    let occurred = explanation
-        .occurred
-        .iter()
-        .map(|&(step, event)| json!({"step": protocol.step(step).name, "event": json::event(trace, event)}));
+fn explanation_json(execution: &Execution, protocol: &Protocol, explanation: &Explanation) -> Json {
+    let occurred = explanation.occurred.iter().map(
+        |&(step, event)| json!({"step": protocol.step(step).name, "event": json::event(execution, event)}),
+    );
     json!({
         "context": context_json(protocol, &explanation.context),
         "occurred": occurred.collect::<Json>(),
@@ -103,32 +102,32 @@ fn explanation_json(trace: &Trace, protocol: &Protocol, explanation: &Explanatio
 }
 
 /// `shown` limits the explanations.
-pub fn absence(trace: &Trace, protocol: &Protocol, absence: &Absence, shown: usize) -> Page {
+pub fn absence(execution: &Execution, protocol: &Protocol, absence: &Absence, shown: usize) -> Page {
     let (mut page, explanations) = (Page::default(), &absence.explanations);
     let name = paint(STRONG, format!("`{}`", protocol.step(absence.step).name));
     let subject = name + &context(protocol, &absence.context);
     page.line(match absence.occurrence {
-        Some(event) => format!("{subject} did occur: {}", trace.cells(event).join("  ")),
+        Some(event) => format!("{subject} did occur: {}", execution.cells(event).join("  ")),
         None => {
             let count = counted(explanations.len(), "explanation");
             format!("{subject} did not occur. {count}, fewest missing events first:")
         }
     });
     for (one, number) in explanations.iter().take(shown).zip(1..) {
-        explanation(&mut page, trace, protocol, number, one);
+        explanation(&mut page, execution, protocol, number, one);
     }
     if let more @ 1.. = explanations.len().saturating_sub(shown) {
         page.paragraph(paint(FAINT, format!("And {} more; --show lists them.", grouped(more))));
     }
-    breaches(&mut page, trace, protocol, &absence.breaches);
+    breaches(&mut page, execution, protocol, &absence.breaches);
     page
 }
 
-pub fn absence_json(trace: &Trace, protocol: &Protocol, absence: &Absence) -> Json {
-    let explanations = absence.explanations.iter().map(|one| explanation_json(trace, protocol, one));
+pub fn absence_json(execution: &Execution, protocol: &Protocol, absence: &Absence) -> Json {
+    let explanations = absence.explanations.iter().map(|one| explanation_json(execution, protocol, one));
     json!({
-        "occurred": absence.occurrence.map(|event| json::event(trace, event)),
+        "occurred": absence.occurrence.map(|event| json::event(execution, event)),
         "explanations": explanations.collect::<Json>(),
-        "breaches": breaches_json(trace, protocol, &absence.breaches),
+        "breaches": breaches_json(execution, protocol, &absence.breaches),
     })
 }

@@ -5,7 +5,7 @@ use serde_json::{Value as Json, json};
 use super::json;
 use super::page::{FAINT, MARK, Page, STRONG, leads_to, paint};
 use crate::diagnose::slow::{Hop, total};
-use crate::execution::Trace;
+use crate::execution::Execution;
 use crate::order::EdgeKind;
 use crate::value::Nanoseconds;
 use crate::words::counted;
@@ -17,13 +17,13 @@ fn whole(hops: &[Hop]) -> Nanoseconds {
 }
 
 /// Only the `shown` slowest hops get a row each.
-pub fn text(trace: &Trace, hops: &[Hop], shown: usize) -> Page {
+pub fn text(execution: &Execution, hops: &[Hop], shown: usize) -> Page {
     let mut page = Page::default();
     let (Some(first), Some(last)) = (hops.first(), hops.last()) else { return page };
     page.line(format!(
         "From {} to {} took {}: {} within processes, and {} in messages.",
-        trace.styled_name(first.from),
-        trace.styled_name(last.to),
+        execution.styled_name(first.from),
+        execution.styled_name(last.to),
         paint(STRONG, whole(hops)),
         total(hops, EdgeKind::Local),
         total(hops, EdgeKind::Message),
@@ -57,21 +57,22 @@ pub fn text(trace: &Trace, hops: &[Hop], shown: usize) -> Page {
                 paint(if run[0] == slowest[0] { MARK } else { FAINT }, bar),
                 paint(FAINT, link),
             ],
-            trace.cells(hop.to),
+            execution.cells(hop.to),
         ]
         .concat()
     };
     page.paragraph("The critical path:");
-    let start = [vec![String::new(), String::new(), paint(FAINT, "from")], trace.cells(first.from)].concat();
+    let start =
+        [vec![String::new(), String::new(), paint(FAINT, "from")], execution.cells(first.from)].concat();
     page.table([start].into_iter().chain(indices.chunk_by(|&a, &b| !is_shown[a] && !is_shown[b]).map(row)));
     page
 }
 
-pub fn json(trace: &Trace, hops: &[Hop]) -> Json {
+pub fn json(execution: &Execution, hops: &[Hop]) -> Json {
     let seconds = |time: Nanoseconds| time.0 as f64 / 1e9;
-    let hop = |hop: &Hop| json!({"from": json::event(trace, hop.from), "to": json::event(trace, hop.to), "kind": hop.kind, "seconds": seconds(hop.time)});
+    let hop = |hop: &Hop| json!({"from": json::event(execution, hop.from), "to": json::event(execution, hop.to), "kind": hop.kind, "seconds": seconds(hop.time)});
     json!({
-        "execution": trace.label,
+        "execution": execution.label,
         "seconds": seconds(whole(hops)),
         "local_seconds": seconds(total(hops, EdgeKind::Local)),
         "message_seconds": seconds(total(hops, EdgeKind::Message)),

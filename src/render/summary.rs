@@ -3,7 +3,7 @@
 use serde_json::{Value as Json, json};
 
 use super::page::{FAINT, NAME, Page, STRONG, paint, plain, short_value};
-use crate::execution::{FailedAssertion, Trace};
+use crate::execution::{Execution, FailedAssertion};
 use crate::predicate::is_identifier;
 use crate::query::Summary;
 use crate::value::{Types, Value};
@@ -12,15 +12,16 @@ use crate::words::{clip, counted, grouped, listed};
 /// Processes or variables listed. `--json` has them all.
 const MOST_ROWS: usize = 40;
 
-pub fn json(trace: &Trace, summary: &Summary) -> Json {
-    let processes: serde_json::Map<_, _> = trace
+pub fn json(execution: &Execution, summary: &Summary) -> Json {
+    let processes: serde_json::Map<_, _> = execution
         .order
         .processes()
-        .map(|process| (trace.name(process).to_owned(), trace.order.last_rank(process).into()))
+        .map(|process| (execution.name(process).to_owned(), execution.order.last_rank(process).into()))
         .collect();
     let variables: serde_json::Map<_, _> = (summary.variables.iter())
         .map(|variable| {
-            let processes: Vec<_> = variable.processes.iter().map(|&process| trace.name(process)).collect();
+            let processes: Vec<_> =
+                variable.processes.iter().map(|&process| execution.name(process)).collect();
             (
                 variable.name.to_owned(),
                 json!({"processes": processes, "writes": variable.writes, "samples": variable.samples}),
@@ -28,17 +29,17 @@ pub fn json(trace: &Trace, summary: &Summary) -> Json {
         })
         .collect();
     let assertion = |failed: &FailedAssertion| {
-        let location = trace.locate(failed.origin);
+        let location = execution.locate(failed.origin);
         json!({"text": failed.text.as_str(), "file": location.map(|at| at.file), "line": location.map(|at| at.line)})
     };
     json!({
-        "events": trace.order.event_count(),
+        "events": execution.order.event_count(),
         "processes": processes,
-        "messages": trace.delivery_count(),
+        "messages": execution.delivery_count(),
         "variables": variables,
         "texts": summary.texts,
-        "skipped_lines": trace.skipped_lines,
-    "failed_assertions": trace.failed_assertions.iter().map(assertion).collect::<Json>(),
+        "skipped_lines": execution.skipped_lines,
+    "failed_assertions": execution.failed_assertions.iter().map(assertion).collect::<Json>(),
     })
 }
 
@@ -63,35 +64,35 @@ fn section(page: &mut Page, title: &str, total: usize, rows: impl Iterator<Item 
     }
 }
 
-pub fn text(trace: &Trace, summary: &Summary) -> Page {
-    let (mut page, order) = (Page::default(), &trace.order);
+pub fn text(execution: &Execution, summary: &Summary) -> Page {
+    let (mut page, order) = (Page::default(), &execution.order);
     let sizes = [
         counted(order.width(), "process"),
         counted(order.event_count(), "event"),
-        counted(trace.delivery_count(), "message"),
+        counted(execution.delivery_count(), "message"),
     ];
-    page.line(format!("{}: {}", paint(STRONG, &trace.label), sizes.join(", ")));
-    if trace.skipped_lines > 0 {
+    page.line(format!("{}: {}", paint(STRONG, &execution.label), sizes.join(", ")));
+    if execution.skipped_lines > 0 {
         page.line(paint(
             FAINT,
-            format!("Left out: {} with text that is in no record.", counted(trace.skipped_lines, "line")),
+            format!("Left out: {} with text that is in no record.", counted(execution.skipped_lines, "line")),
         ));
     }
-    let assertions = trace.failed_assertions.iter().map(|failed| {
+    let assertions = execution.failed_assertions.iter().map(|failed| {
         vec![
             plain(clip(&failed.text, 200)),
-            trace.locate(failed.origin).map(|at| paint(FAINT, at)).unwrap_or_default(),
+            execution.locate(failed.origin).map(|at| paint(FAINT, at)).unwrap_or_default(),
         ]
     });
-    section(&mut page, "The run failed an assertion", trace.failed_assertions.len(), assertions);
+    section(&mut page, "The run failed an assertion", execution.failed_assertions.len(), assertions);
     let processes = order
         .processes()
-        .map(|process| vec![paint(NAME, spelt(trace.name(process))), grouped(order.last_rank(process))]);
+        .map(|process| vec![paint(NAME, spelt(execution.name(process))), grouped(order.last_rank(process))]);
     section(&mut page, "Processes, and their events", order.width(), processes);
     let variables = summary.variables.iter().map(|variable| {
         let owners = match variable.processes.len() {
             all if all == order.width() && all > 1 => "every process".to_owned(),
-            1 | 2 => listed(variable.processes.iter().map(|&process| clip(trace.name(process), 24))),
+            1 | 2 => listed(variable.processes.iter().map(|&process| clip(execution.name(process), 24))),
             many => counted(many, "process"),
         };
         let samples = listed(variable.samples.iter().map(|value| short_value(value)));

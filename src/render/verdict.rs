@@ -4,7 +4,7 @@ use super::page::{FAINT, Page, STRONG, paint, plain, short_value, status_style};
 use super::{evidence, intervals, protocol};
 use crate::budget::Resource;
 use crate::detect::Method;
-use crate::execution::Trace;
+use crate::execution::Execution;
 use crate::predicate::Sense;
 use crate::query::{Answer, Evidence, Outcome, Question, Status};
 use crate::words::{clip, counted, grouped, listed};
@@ -75,7 +75,7 @@ pub fn headline(question: &Question, result: &str) -> String {
 }
 
 /// All but the headline.
-pub fn body(page: &mut Page, trace: &Trace, question: &Question, answer: &Answer) {
+pub fn body(page: &mut Page, execution: &Execution, question: &Question, answer: &Answer) {
     match &answer.outcome {
         Outcome::Verdict(_, proof) => {
             let subject = if matches!(question, Question::Possibly(_, Sense::False)) {
@@ -85,10 +85,10 @@ pub fn body(page: &mut Page, trace: &Trace, question: &Question, answer: &Answer
             };
             match (question, proof) {
                 (Question::Protocol(protocol), Evidence::Steps(breaches, _)) => {
-                    protocol::breaches(page, trace, protocol, breaches)
+                    protocol::breaches(page, execution, protocol, breaches)
                 }
                 (Question::Match(matching), Evidence::Matched(found)) => {
-                    intervals::matched(page, trace, matching, found)
+                    intervals::matched(page, execution, matching, found)
                 }
                 (Question::Match(matching), Evidence::Unmatched { sizes, .. }) => {
                     let sizes = matching
@@ -99,11 +99,11 @@ pub fn body(page: &mut Page, trace: &Trace, question: &Question, answer: &Answer
                     page.paragraph(format!("No choice of intervals fits: {}.", plain(listed(sizes))));
                 }
                 (Question::EveryPair(pairs), Evidence::ForbiddenPair(pair)) => {
-                    intervals::pair(page, trace, *pair, pairs.semantics.time)
+                    intervals::pair(page, execution, *pair, pairs.semantics.time)
                 }
-                _ => evidence::write(page, trace, proof, subject),
+                _ => evidence::write(page, execution, proof, subject),
             }
-            answer.fine_grain.iter().for_each(|fine| intervals::fine_grain(page, trace, fine));
+            answer.fine_grain.iter().for_each(|fine| intervals::fine_grain(page, execution, fine));
         }
         Outcome::Range(ends) => {
             for ((value, snapshot), end) in
@@ -111,7 +111,7 @@ pub fn body(page: &mut Page, trace: &Trace, question: &Question, answer: &Answer
             {
                 evidence::snapshot(
                     page,
-                    trace,
+                    execution,
                     &format!("It is {end}, {}, in this cut", short_value(value)),
                     snapshot,
                 );
@@ -130,7 +130,7 @@ pub fn body(page: &mut Page, trace: &Trace, question: &Question, answer: &Answer
     // Where the evidence is one cut, it shows for itself what was unset there.
     let is_one_cut = matches!(answer.evidence(), Evidence::Witness(_) | Evidence::Final(_));
     if !is_one_cut && !matches!(answer.outcome, Outcome::Error(_)) {
-        evidence::unset(page, trace, &answer.unset);
+        evidence::unset(page, execution, &answer.unset);
     }
 }
 
@@ -164,8 +164,8 @@ pub fn method(page: &mut Page, answer: &Answer) {
 }
 
 /// `--explain`. `uses_index` is `None` with no keys.
-pub fn explanation(page: &mut Page, trace: &Trace, answer: &Answer, uses_index: Option<bool>) {
-    let (work, order) = (&answer.work, &trace.order);
+pub fn explanation(page: &mut Page, execution: &Execution, answer: &Answer, uses_index: Option<bool>) {
+    let (work, order) = (&answer.work, &execution.order);
     let plan = match work.method {
         Method::Direct => "evaluate it in the first or last cut, or find it constant",
         Method::Conjunction => "advance one queue of intervals for each conjunct",

@@ -4,30 +4,32 @@ use serde_json::{Map, Value as Json, json};
 
 use super::page::{FAINT, NAME, Page, paint, plain};
 use crate::input::Source;
-use crate::watch::{Arrival, Gate, Modality, Occurrence, Spell};
+use crate::watch::{Arrival, Gate, Occurrence, WatchMode, WatchedInterval};
 use crate::words::clip;
 
-pub fn json(gate: &Gate, modality: Modality, occurrence: &Occurrence) -> Json {
+pub fn json(gate: &Gate, modality: WatchMode, occurrence: &Occurrence) -> Json {
     let names = gate.names.list();
-    let interval = |spell: &Spell| {
-        let (start, end) = (&spell.start.record, spell.end.as_ref().map(|end| end.record.counter()));
+    let interval = |interval: &WatchedInterval| {
+        let (start, end) = (&interval.start.record, interval.end.as_ref().map(|end| end.record.counter()));
         json!({"process": names[start.process].as_str(), "start": start.counter(), "end": end})
     };
     let mut json = json!({"verdict": true, "method": "conjunction", "early": occurrence.is_early});
-    if modality == Modality::Possibly {
-        let counter = |process| occurrence.spells.iter().map(|spell| spell.start.record.knows(process)).max();
+    if modality == WatchMode::Possibly {
+        let counter =
+            |process| occurrence.intervals.iter().map(|interval| interval.start.record.knows(process)).max();
         let logged = (0..names.len()).filter(|&process| gate.has_logged(process));
         json["cut"] = logged
             .map(|process| (names[process].to_string(), counter(process).into()))
             .collect::<Map<_, _>>()
             .into();
     }
-    json["intervals"] = occurrence.spells.iter().map(interval).collect();
+    json["intervals"] = occurrence.intervals.iter().map(interval).collect();
     json
 }
 
-pub fn text(page: &mut Page, gate: &Gate, sources: &[Source], modality: Modality, occurrence: &Occurrence) {
-    let overlap = if modality == Modality::Possibly { "can overlap" } else { "overlap in every observation" };
+pub fn text(page: &mut Page, gate: &Gate, sources: &[Source], modality: WatchMode, occurrence: &Occurrence) {
+    let overlap =
+        if modality == WatchMode::Possibly { "can overlap" } else { "overlap in every observation" };
     let early = if occurrence.is_early { ", detected early, before they have all ended" } else { "" };
     page.line(format!("It holds while these intervals {overlap}{early}:"));
     let event = |record: &Arrival| {
@@ -41,10 +43,10 @@ pub fn text(page: &mut Page, gate: &Gate, sources: &[Source], modality: Modality
             ],
         }
     };
-    page.table(occurrence.spells.iter().map(|spell| {
-        let end = spell.end.as_ref().map_or(vec![paint(FAINT, "onwards")], |end| {
+    page.table(occurrence.intervals.iter().map(|interval| {
+        let end = interval.end.as_ref().map_or(vec![paint(FAINT, "onwards")], |end| {
             [&[paint(FAINT, "to")][..], &event(&end.record)].concat()
         });
-        [&[paint(FAINT, "from")][..], &event(&spell.start.record), &end].concat()
+        [&[paint(FAINT, "from")][..], &event(&interval.start.record), &end].concat()
     }));
 }

@@ -13,7 +13,7 @@ enum Action {
 }
 
 #[derive(Clone, Default)]
-struct Node {
+struct Voter {
     term: i64,
     has_voted: bool,
     /// Votes for this node in its term; 0 unless it is a candidate.
@@ -25,7 +25,7 @@ fn state(role: &str, term: i64) -> [(&'static str, Value); 2] {
 }
 
 pub fn run(scale: Scale, sink: &mut Sink) -> io::Result<()> {
-    let (mut network, mut nodes) = (Network::new(scale, sink), vec![Node::default(); scale.processes]);
+    let (mut network, mut nodes) = (Network::new(scale, sink), vec![Voter::default(); scale.processes]);
     let patience = 4.0 * scale.processes as f64;
     network.start(&state("follower", 0))?;
     (0..scale.processes).for_each(|process| network.set_timer(process, patience, Action::Timeout));
@@ -33,7 +33,7 @@ pub fn run(scale: Scale, sink: &mut Sink) -> io::Result<()> {
         let (node, stamp) = (&mut nodes[process], stamp.as_ref());
         match action {
             Action::Timeout => {
-                *node = Node { term: node.term + 1, has_voted: true, votes: 1 };
+                *node = Voter { term: node.term + 1, has_voted: true, votes: 1 };
                 network.log(process, "stand", None, &state("candidate", node.term))?;
                 for voter in (0..scale.processes).filter(|&voter| voter != process) {
                     network.send(process, voter, Action::Request { candidate: process, term: node.term });
@@ -43,7 +43,7 @@ pub fn run(scale: Scale, sink: &mut Sink) -> io::Result<()> {
             Action::Request { candidate, term } => {
                 let is_newer = term > node.term;
                 if is_newer {
-                    *node = Node { term, ..Node::default() };
+                    *node = Voter { term, ..Voter::default() };
                 }
                 let grants = term == node.term
                     && (!std::mem::replace(&mut node.has_voted, true) || network.is_time_for_bug());

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use super::network::{Happening, Logged, Network, Scale, Sink};
 use crate::value::Value::Bool;
-use crate::watch::{Arrival, Modality, Moment, Queues, Spell};
+use crate::watch::{Arrival, Moment, Queues, WatchMode, WatchedInterval};
 
 const PHONE: usize = 0;
 
@@ -80,7 +80,7 @@ fn simulate(office: Office, seed: u64, sink: &mut Sink) -> io::Result<usize> {
 /// Simulates the office, and runs the detector of `watch` on its records as they are logged.
 pub fn run(office: Office, seed: u64, sink: &mut Sink) -> io::Result<Overlaps> {
     let (mut queues, mut is_active) =
-        (Queues::new(office.processes, Modality::Definitely), vec![false; office.processes]);
+        (Queues::new(office.processes, WatchMode::Definitely), vec![false; office.processes]);
     let (mut detections, mut ends, mut sequence) = (Vec::new(), vec![Vec::new(); office.processes], 0);
     let mut watch = |logged: &Logged| {
         sequence += 1;
@@ -96,14 +96,16 @@ pub fn run(office: Office, seed: u64, sink: &mut Sink) -> io::Result<Overlaps> {
         sink(logged)
     };
     let physical = simulate(office, seed, &mut watch)?;
-    let ending = |spell: &&Spell| {
+    let ending = |spell: &&WatchedInterval| {
         ends[spell.start.record.process].iter().find(|&&end| end > spell.start.sequence).copied()
     };
     // The paper's formula 3: the activity that is still going on began knowing that all the others had begun.
-    let is_early = |spells: &&Vec<Spell>| {
-        let last = spells.iter().max_by_key(ending).map(|spell| &spell.start.record);
+    let is_early = |intervals: &&Vec<WatchedInterval>| {
+        let last = intervals.iter().max_by_key(ending).map(|spell| &spell.start.record);
         last.is_some_and(|last| {
-            spells.iter().all(|spell| last.knows(spell.start.record.process) >= spell.start.record.counter())
+            intervals
+                .iter()
+                .all(|spell| last.knows(spell.start.record.process) >= spell.start.record.counter())
         })
     };
     Ok(Overlaps {
@@ -112,7 +114,7 @@ pub fn run(office: Office, seed: u64, sink: &mut Sink) -> io::Result<Overlaps> {
         early: detections.iter().filter(is_early).count(),
         early_by_watch: detections
             .iter()
-            .filter(|spells| spells.iter().any(|spell| spell.end.is_none()))
+            .filter(|intervals| intervals.iter().any(|spell| spell.end.is_none()))
             .count(),
     })
 }

@@ -49,7 +49,7 @@ impl Doubter<'_> {
         for (reason, runs) in by_reason {
             let place = match self.all.len() {
                 1 => String::new(),
-                _ => format!(" in {}", listed(runs.iter().map(|&run| &self.all[run].trace.label))),
+                _ => format!(" in {}", listed(runs.iter().map(|&run| &self.all[run].execution.label))),
             };
             let problem = Problem::new(format!("the check `{name}` could not have failed{place}: {reason}"));
             let excerpt = self.question.predicates().first().map(|predicate| predicate.span.excerpt(""));
@@ -74,12 +74,12 @@ impl Doubter<'_> {
         // Indexing many keys again is too dear for `never`, which is rarely set nowhere.
         let is_unset = match question {
             Question::Possibly(predicate, Sense::False) => {
-                inquiry.is_surely_nowhere(answers.execution, predicate, Sense::True)
+                inquiry.is_surely_nowhere(answers.position, predicate, Sense::True)
             }
             Question::Possibly(predicate, _)
                 if check.is_negated && check.keys.is_empty() && answers.footing.foregone.is_none() =>
             {
-                inquiry.is_surely_nowhere(answers.execution, predicate, Sense::False)
+                inquiry.is_surely_nowhere(answers.position, predicate, Sense::False)
             }
             _ => false,
         };
@@ -91,7 +91,7 @@ impl Doubter<'_> {
         }
         // A regex for something bad matches only in the runs that fail.
         if all.len() > 1 && passes_everywhere && !check.allow_unmatched && !answers.footing.reads_a_value {
-            let found = inquiry.regexes_found(answers.execution, &question.predicates());
+            let found = inquiry.regexes_found(answers.position, &question.predicates());
             return (!found.is_empty() && !found.contains(&true))
                 .then(|| "none of its regexes matches there".to_owned());
         }
@@ -99,13 +99,13 @@ impl Doubter<'_> {
     }
 
     fn why_foregone(&self, answers: &Answers) -> String {
-        let (trace, predicates) = (answers.trace, self.question.predicates());
+        let (execution, predicates) = (answers.execution, self.question.predicates());
         let find = |test: &dyn Fn(&Kind) -> bool| {
             predicates.iter().find_map(|Predicate { root, .. }| root.find(&test))
         };
         let is_absent = |kind: &Kind| match kind {
             Kind::Read(subject, _) | Kind::History(subject, ..) => {
-                matches!(&subject.who, Who::Named(name) if trace.find_process(name).is_err())
+                matches!(&subject.who, Who::Named(name) if execution.find_process(name).is_err())
             }
             _ => false,
         };
@@ -113,7 +113,7 @@ impl Doubter<'_> {
             let owners = answers.footing.never_set.iter().filter(|(other, _)| other == variable);
             format!(
                 "`{variable}` is never set by {}",
-                listed(owners.map(|&(_, process)| trace.name(process)))
+                listed(owners.map(|&(_, process)| execution.name(process)))
             )
         } else if let Some(node) = find(&is_absent) {
             format!("the process of `{}` is absent", node.span.as_str())

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::doubts::{Doubt, Doubter};
 use super::file::Check;
 use crate::budget::{Account, Limits, Resource};
-use crate::input::Run;
+use crate::input::Corpus;
 use crate::predicate::Pick;
 use crate::problem::Problem;
 use crate::query::{Answer, Answers, Evidence, Inquiry, Outcome, Question, Settings, Status};
@@ -77,7 +77,7 @@ impl Checked<'_> {
 
 /// What every check is run on.
 pub struct Checker<'a> {
-    pub run: &'a Run,
+    pub corpus: &'a Corpus,
     pub picks: &'a [Pick],
     pub settings: &'a Settings,
     /// How many failing keys get their evidence, in each execution.
@@ -90,7 +90,7 @@ impl Checker<'_> {
     /// The checks share each execution's time. So that a hard one does not starve those after it, each first gets an
     /// equal part of what is left, and those that ran out then share the rest.
     pub fn check_all<'c>(&self, checks: &'c [Check]) -> Vec<Checked<'c>> {
-        let mut left = vec![self.settings.limits.time; self.run.executions.len()];
+        let mut left = vec![self.settings.limits.time; self.corpus.executions.len()];
         let mut results = Vec::new();
         for (index, check) in checks.iter().enumerate() {
             results.push(self.check_within(check, &mut left, checks.len() - index));
@@ -115,7 +115,7 @@ impl Checker<'_> {
         let mut warnings = Vec::new();
         let verdicts = check.question.as_ref().map_err(Problem::clone).and_then(|question| {
             let inquiry =
-                Inquiry::new(self.run, &check.keys, self.picks, allowed.iter().map(account).collect())?;
+                Inquiry::new(self.corpus, &check.keys, self.picks, allowed.iter().map(account).collect())?;
             let verdicts = self.check(check, question, &inquiry, &mut warnings);
             for (left, account) in left.iter_mut().zip(&inquiry.accounts) {
                 *left = left.saturating_sub(account.spent());
@@ -169,7 +169,7 @@ impl Checker<'_> {
                     problem.noting("an error under --strict, unless the check has allow_unmatched = true")
                 );
             }
-            runs.into_iter().for_each(|run| verdicts[run].doubts.push(problem.clone()));
+            runs.into_iter().for_each(|corpus| verdicts[corpus].doubts.push(problem.clone()));
             warnings.push(problem);
         }
         Ok(verdicts)
@@ -199,7 +199,7 @@ fn judge(
         (0..answers.list.len()).filter(|&index| status(index) != Status::Holds).collect();
     failing.sort_by_key(|&index| std::cmp::Reverse(status(index)));
     let chosen = if check.keys.is_empty() { &[0] } else { &failing[..failing.len().min(shown)] };
-    let stands_alone = !failing.is_empty() && inquiry.stands_alone(answers.execution, &question.predicates());
+    let stands_alone = !failing.is_empty() && inquiry.stands_alone(answers.position, &question.predicates());
     let finding = |&index: &usize| Finding {
         stands_alone,
         status: status(index),

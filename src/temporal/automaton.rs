@@ -7,33 +7,33 @@ use super::claim::Claim;
 use crate::budget::{Budget, Halt};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct State(pub u32);
+pub struct StateId(pub u32);
 
 /// Alternatives, each a sorted set of claims that must all hold. None includes another.
-type Requirement = Vec<Vec<usize>>;
+type Obligation = Vec<Vec<usize>>;
 
-struct Part<'a, Now> {
+struct Subformula<'a, Now> {
     claim: &'a Claim<Now>,
     children: Vec<usize>,
 }
 
 pub struct Automaton<'a, Now> {
     /// The claim and all that is in it. A predicate's position here is its position in a letter.
-    parts: Vec<Part<'a, Now>>,
+    parts: Vec<Subformula<'a, Now>>,
     pub predicates: Vec<(usize, &'a Now)>,
-    states: Vec<Requirement>,
-    numbers: HashMap<Requirement, State>,
+    states: Vec<Obligation>,
+    numbers: HashMap<Obligation, StateId>,
     /// By state and letter.
-    moves: Vec<HashMap<Vec<bool>, State>>,
+    moves: Vec<HashMap<Vec<bool>, StateId>>,
     pub bytes: usize,
 }
 
 impl<'a, Now> Automaton<'a, Now> {
     /// Nothing can satisfy it any more.
-    pub const FAILED: State = State(0);
+    pub const FAILED: StateId = StateId(0);
     /// Anything satisfies it from here on.
-    pub const SATISFIED: State = State(1);
-    pub const START: State = State(2);
+    pub const SATISFIED: StateId = StateId(1);
+    pub const START: StateId = StateId(2);
 
     pub fn new(claim: &'a Claim<Now>) -> Self {
         let mut automaton = Self {
@@ -56,7 +56,7 @@ impl<'a, Now> Automaton<'a, Now> {
         if let Claim::Now(now) = claim {
             self.predicates.push((self.parts.len(), now));
         }
-        self.parts.push(Part { claim, children });
+        self.parts.push(Subformula { claim, children });
         self.parts.len() - 1
     }
 
@@ -65,17 +65,17 @@ impl<'a, Now> Automaton<'a, Now> {
         vec![false; self.parts.len()]
     }
 
-    fn state(&mut self, requirement: Requirement) -> State {
+    fn state(&mut self, requirement: Obligation) -> StateId {
         *self.numbers.entry(requirement).or_insert_with_key(|requirement| {
             self.bytes += 2 * requirement.iter().map(|set| 32 + size_of_val(&set[..])).sum::<usize>();
             self.states.push(requirement.clone());
             self.moves.push(HashMap::default());
-            State(self.states.len() as u32 - 1)
+            StateId(self.states.len() as u32 - 1)
         })
     }
 
     /// The state after a cut that is not the last.
-    pub fn step(&mut self, state: State, letter: &[bool], budget: &Budget) -> Result<State, Halt> {
+    pub fn step(&mut self, state: StateId, letter: &[bool], budget: &Budget) -> Result<StateId, Halt> {
         if let Some(&next) = self.moves[state.0 as usize].get(letter) {
             return Ok(next);
         }
@@ -93,8 +93,8 @@ impl<'a, Now> Automaton<'a, Now> {
     }
 
     /// What must hold from the next cut on, for `part` to hold from this one.
-    fn progress(&self, part: usize, letter: &[bool], budget: &Budget) -> Result<Requirement, Halt> {
-        let Part { claim, children } = &self.parts[part];
+    fn progress(&self, part: usize, letter: &[bool], budget: &Budget) -> Result<Obligation, Halt> {
+        let Subformula { claim, children } = &self.parts[part];
         let (now, again) = (|child: usize| self.progress(children[child], letter, budget), vec![vec![part]]);
         match claim {
             Claim::Now(_) => Ok(if letter[part] { vec![Vec::new()] } else { Vec::new() }),
@@ -113,7 +113,7 @@ impl<'a, Now> Automaton<'a, Now> {
     }
 
     /// Whether a sequence may end, in this state, with a cut where `holds` tells the predicates' truth.
-    pub fn accepts(&self, state: State, holds: &impl Fn(&Now) -> Result<bool, Halt>) -> Result<bool, Halt> {
+    pub fn accepts(&self, state: StateId, holds: &impl Fn(&Now) -> Result<bool, Halt>) -> Result<bool, Halt> {
         let all_hold = |set: &Vec<usize>| {
             set.iter().try_fold(true, |all, &part| Ok(all && self.parts[part].claim.holds_at_end(holds)?))
         };
@@ -121,7 +121,7 @@ impl<'a, Now> Automaton<'a, Now> {
     }
 
     /// The texts of what is required in a state. A `G` that is the whole claim goes without saying.
-    pub fn pending(&self, state: State) -> Vec<ArcStr> {
+    pub fn pending(&self, state: StateId) -> Vec<ArcStr> {
         let parent = |part: usize| {
             self.parts
                 .iter()
@@ -142,10 +142,10 @@ impl<'a, Now> Automaton<'a, Now> {
     }
 }
 
-fn either(mut sets: Requirement, more: Requirement, budget: &Budget) -> Result<Requirement, Halt> {
+fn either(mut sets: Obligation, more: Obligation, budget: &Budget) -> Result<Obligation, Halt> {
     sets.extend(more);
     sets.sort_by(|a, b| a.len().cmp(&b.len()).then_with(|| a.cmp(b)));
-    let mut least: Requirement = Vec::new();
+    let mut least: Obligation = Vec::new();
     for set in sets {
         budget.spend(8 + least.len() * set.len())?;
         if !least.iter().any(|smaller| smaller.iter().all(|part| set.binary_search(part).is_ok())) {
@@ -155,8 +155,8 @@ fn either(mut sets: Requirement, more: Requirement, budget: &Budget) -> Result<R
     Ok(least)
 }
 
-fn both(left: &Requirement, right: &Requirement, budget: &Budget) -> Result<Requirement, Halt> {
-    let longest = |sets: &Requirement| sets.last().map_or(0, Vec::len);
+fn both(left: &Obligation, right: &Obligation, budget: &Budget) -> Result<Obligation, Halt> {
+    let longest = |sets: &Obligation| sets.last().map_or(0, Vec::len);
     budget.hold(
         left.len().saturating_mul(right.len()).saturating_mul(64 + 8 * (longest(left) + longest(right))),
     )?;

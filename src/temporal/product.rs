@@ -5,21 +5,21 @@ use std::hash::BuildHasher;
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 
-use super::automaton::{Automaton, State};
+use super::automaton::{Automaton, StateId};
 use super::claim::Claim;
 use super::counterexample::{Counterexample, Proposition, Turn};
 use crate::budget::Halt;
 use crate::detect::{Detector, Method, Schedule};
 use crate::order::{ProcessId, Rank};
 
-type Machine<'a, 'b> = Automaton<'a, Proposition<'b>>;
+type Monitor<'a, 'b> = Automaton<'a, Proposition<'b>>;
 
 /// A cut on the current path.
 struct Frame {
     /// The lane that was stepped to get here.
     lane: Option<ProcessId>,
     /// The state after reading this cut.
-    state: State,
+    state: StateId,
     next_lane: u32,
 }
 
@@ -32,7 +32,7 @@ struct Visited {
 
 impl Visited {
     /// Returns whether the pair is new.
-    fn insert(&mut self, cut: &[Rank], state: State) -> bool {
+    fn insert(&mut self, cut: &[Rank], state: StateId) -> bool {
         let (width, number) = (cut.len() + 1, self.table.len() as u32);
         self.rows.extend(cut.iter().chain([&state.0]));
         let row = |number: u32| &self.rows[number as usize * width..][..width];
@@ -51,7 +51,7 @@ pub fn search<'a>(
     claim: &Claim<Proposition<'a>>,
 ) -> Result<Option<Counterexample<'a>>, Halt> {
     detector.work.used(Method::Automaton);
-    let (mut automaton, budget, full) = (Machine::new(claim), detector.budget, detector.order);
+    let (mut automaton, budget, full) = (Monitor::new(claim), detector.budget, detector.order);
     // Without `X`, a formula cannot tell whether events that change none of its terms happen or not.
     let every_event: Vec<_> = if claim.counts_steps() { full.events().collect() } else { Vec::new() };
     let formulas: Vec<_> = automaton.predicates.iter().map(|(_, now)| &now.holds).collect();
@@ -63,19 +63,19 @@ pub fn search<'a>(
     let (mut path, mut arrival): (Vec<Frame>, _) = (Vec::new(), Some(None));
     loop {
         if let Some(lane) = arrival.take() {
-            let before = path.last().map_or(Machine::START, |frame| frame.state);
+            let before = path.last().map_or(Monitor::START, |frame| frame.state);
             let state = if cut == *order.top() {
                 let accepted = automaton.accepts(before, &|now| now.holds.holds_at(full.top()))?;
-                if accepted { Machine::SATISFIED } else { Machine::FAILED }
+                if accepted { Monitor::SATISFIED } else { Monitor::FAILED }
             } else {
                 for (&position, expr) in positions.iter().zip(&reduction.exprs) {
                     letter[position] = reduction.evaluate(expr, &cut)?.is_true();
                 }
                 automaton.step(before, &letter, budget)?
             };
-            let is_open = state != Machine::SATISFIED && visited.insert(&cut, state);
+            let is_open = state != Monitor::SATISFIED && visited.insert(&cut, state);
             path.push(Frame { lane, state, next_lane: if is_open { 0 } else { u32::MAX } });
-            if state == Machine::FAILED {
+            if state == Monitor::FAILED {
                 let goals =
                     reduction.full_events(&path.iter().filter_map(|frame| frame.lane).collect::<Vec<_>>());
                 let changes =

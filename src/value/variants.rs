@@ -65,7 +65,7 @@ impl Value {
         }
     }
 
-    /// The number that JSON spells so. An integer keeps every digit.
+    /// The number that JSON intervals so. An integer keeps every digit.
     pub fn number(json: &str) -> Option<Self> {
         let rounded = Self::from_json(&Json::Number(json.parse().ok()?));
         match rounded {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::gate::{Arrival, Gate};
-use super::queues::{Modality, Moment, Queues, Spell};
+use super::queues::{Moment, Queues, WatchMode, WatchedInterval};
 use crate::budget::Halt;
 use crate::execution::{Initial, Write};
 use crate::predicate::{Expr, Machine, Operator, Running, Step, TermId};
@@ -13,29 +13,29 @@ const MOST_DISJUNCTS: usize = 5000;
 
 #[derive(Clone, Debug)]
 pub struct Occurrence {
-    pub spells: Vec<Spell>,
-    /// It was found while one of its spells was still going on.
+    pub intervals: Vec<WatchedInterval>,
+    /// It was found while one of its intervals was still going on.
     pub is_early: bool,
 }
 
 /// A place where a term is a conjunct.
-struct Use {
+struct Conjunct {
     disjunct: usize,
     conjunct: usize,
     term: usize,
 }
 
-struct Lane<'a> {
+struct WatchedProcess<'a> {
     machine: &'a Machine,
     running: Option<Running<'a>>,
-    uses: Vec<Use>,
+    uses: Vec<Conjunct>,
     /// How many variables there were when the machine last looked its own up.
     variables: usize,
 }
 
 pub struct Conjunctions<'a> {
     /// By the gate's number for each process.
-    lanes: Vec<Lane<'a>>,
+    lanes: Vec<WatchedProcess<'a>>,
     disjuncts: Vec<Queues>,
     initials: &'a [Initial],
     sequence: u64,
@@ -47,24 +47,28 @@ impl<'a> Conjunctions<'a> {
     pub fn new(
         expr: &Expr<TermId>,
         machines: &'a [Machine],
-        modality: Modality,
+        modality: WatchMode,
         initials: &'a [Initial],
     ) -> Option<Self> {
-        let parts = if modality == Modality::Possibly {
+        let parts = if modality == WatchMode::Possibly {
             expr.parts(&Operator::Any)
         } else {
             std::slice::from_ref(expr)
         };
         let mut lanes: Vec<_> = machines
             .iter()
-            .map(|machine| Lane { machine, running: None, uses: Vec::new(), variables: 0 })
+            .map(|machine| WatchedProcess { machine, running: None, uses: Vec::new(), variables: 0 })
             .collect();
         let mut disjuncts = Vec::new();
         for part in parts.iter().take(MOST_DISJUNCTS) {
             let conjuncts = part.parts(&Operator::All);
             for (conjunct, leaf) in conjuncts.iter().enumerate() {
                 let Expr::Leaf(term) = leaf else { return None };
-                lanes[term.process].uses.push(Use { disjunct: disjuncts.len(), conjunct, term: term.index });
+                lanes[term.process].uses.push(Conjunct {
+                    disjunct: disjuncts.len(),
+                    conjunct,
+                    term: term.index,
+                });
             }
             disjuncts.push(Queues::new(conjuncts.len(), modality));
         }
@@ -95,7 +99,8 @@ impl<'a> Conjunctions<'a> {
     }
 
     fn step(&mut self, gate: &Gate, arrival: &Rc<Arrival>) -> Result<(), Halt> {
-        let Lane { running: Some(running), uses, variables, .. } = &mut self.lanes[arrival.process] else {
+        let WatchedProcess { running: Some(running), uses, variables, .. } = &mut self.lanes[arrival.process]
+        else {
             return Ok(());
         };
         if std::mem::replace(variables, gate.variables.ids().len()) != *variables {
@@ -109,23 +114,24 @@ impl<'a> Conjunctions<'a> {
         })?;
         self.sequence += 1;
         let moment = Moment { record: arrival.clone(), sequence: self.sequence };
-        for Use { disjunct, conjunct, term } in uses {
+        for Conjunct { disjunct, conjunct, term } in uses {
             let queues = &mut self.disjuncts[*disjunct];
             queues.push(*conjunct, running.term(*term)?.is_true(), &moment);
             let found = std::iter::from_fn(|| queues.poll(false));
-            self.found.extend(found.map(|spells| Occurrence {
-                is_early: spells.iter().any(|spell| spell.end.is_none()),
-                spells,
+            self.found.extend(found.map(|intervals| Occurrence {
+                is_early: intervals.iter().any(|interval| interval.end.is_none()),
+                intervals,
             }));
         }
         Ok(())
     }
 
-    /// The input has ended, so spells that are still going on last for ever.
+    /// The input has ended, so intervals that are still going on last for ever.
     pub fn complete(&mut self) {
         for queues in &mut self.disjuncts {
             self.found.extend(
-                std::iter::from_fn(|| queues.poll(true)).map(|spells| Occurrence { spells, is_early: false }),
+                std::iter::from_fn(|| queues.poll(true))
+                    .map(|intervals| Occurrence { intervals, is_early: false }),
             );
         }
     }

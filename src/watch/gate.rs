@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use arcstr::ArcStr;
 
-use crate::execution::{Batch, Blemish, Cited, Fault, Names, Origin, Variables, Warnings, Write};
+use crate::execution::{Batch, Cited, LogProblem, Names, Origin, Variables, WarningKind, Warnings, Write};
 use crate::limits;
 use crate::order::{Mismatch, check_cause};
 
@@ -54,7 +54,7 @@ impl Arrival {
 }
 
 #[derive(Default)]
-struct Lane {
+struct Inbox {
     held: VecDeque<Arrival>,
     recent: VecDeque<Rc<Arrival>>,
     /// The counter of the latest record, once there is one.
@@ -67,7 +67,7 @@ pub struct Gate {
     pub names: Names,
     pub variables: Variables,
     pub warnings: Warnings,
-    lanes: Vec<Lane>,
+    lanes: Vec<Inbox>,
     repairs: bool,
     has_ended: bool,
 }
@@ -89,14 +89,14 @@ impl Gate {
     }
 
     /// Takes the records that have clocks.
-    pub fn admit(&mut self, batch: &Batch) -> Result<(), Fault> {
+    pub fn admit(&mut self, batch: &Batch) -> Result<(), LogProblem> {
         let numbers: Vec<_> =
             batch.processes.list().iter().map(|name| self.names.number(name) as usize).collect();
         let (variables, width) = (self.variables.adopt(&batch.variables), self.names.list().len());
         if width > limits::PROCESSES {
-            return Err(Fault::too_many_processes());
+            return Err(LogProblem::too_many_processes());
         }
-        self.lanes.resize_with(width, Lane::default);
+        self.lanes.resize_with(width, Inbox::default);
         for record in &batch.records {
             let Some(ticks) = batch.ticks_of(record) else { continue };
             let mut clock = vec![0; width];
@@ -124,7 +124,7 @@ impl Gate {
         Ok(())
     }
 
-    fn hold(&mut self, arrival: Arrival) -> Result<(), Fault> {
+    fn hold(&mut self, arrival: Arrival) -> Result<(), LogProblem> {
         let (lane, counter) = (&mut self.lanes[arrival.process], arrival.counter());
         if lane.arrived < Some(counter) {
             lane.arrived = Some(counter);
@@ -134,7 +134,7 @@ impl Gate {
         let (second, mut known) =
             (arrival.cite(&self.names), lane.held.iter().chain(lane.recent.iter().map(Rc::as_ref)));
         let Some(first) = known.find(|other| other.counter() == counter) else {
-            let fault = Fault::new(format!("{second} arrives after a later record of its process")).help(
+            let fault = LogProblem::new(format!("{second} arrives after a later record of its process")).help(
                 "`watch` needs each process's records in counter order; the other commands take any order",
             );
             return Err(second.mark(fault, "too late"));
@@ -142,7 +142,7 @@ impl Gate {
         let has_same_clock =
             (0..arrival.clock.len()).all(|process| first.as_logged(process) == arrival.knows(process));
         let repeat = first.cite(&self.names).claimed_again(second, has_same_clock)?;
-        self.warnings.add(Blemish::Repeated, || repeat);
+        self.warnings.add(WarningKind::Repeated, || repeat);
         Ok(())
     }
 
@@ -164,7 +164,7 @@ impl Gate {
     }
 
     /// Lets through every record that is ready, in causal order.
-    pub fn release<E: From<Fault>>(
+    pub fn release<E: From<LogProblem>>(
         &mut self,
         mut visit: impl FnMut(&Self, &Rc<Arrival>) -> Result<(), E>,
     ) -> Result<(), E> {
@@ -185,7 +185,7 @@ impl Gate {
     }
 
     /// At the end, a record that is still held waits for another that is. Following those leads into a cycle.
-    fn find_cycle(&self) -> Option<Fault> {
+    fn find_cycle(&self) -> Option<LogProblem> {
         let next = |waiting: &Arrival| self.lanes[self.awaited(waiting)?].held.front();
         let start = self.lanes.iter().find_map(|lane| lane.held.front());
         let event = std::iter::successors(start, |waiting| next(waiting)).nth(self.lanes.len())?;
@@ -199,7 +199,7 @@ impl Gate {
             self.lanes[process].recent.get(1).filter(|_| self.lanes[process].recent.len() > LEAST_KEPT)
         {
             let has_heard =
-                |lane: &Lane| lane.recent.back().is_some_and(|last| last.knows(process) >= second.counter());
+                |lane: &Inbox| lane.recent.back().is_some_and(|last| last.knows(process) >= second.counter());
             if self.lanes[process].recent.len() <= MOST_KEPT && !self.lanes.iter().all(has_heard) {
                 break;
             }
@@ -209,7 +209,7 @@ impl Gate {
     }
 
     /// Brings each entry of the clock down to a logged event, and checks it against the causes that it names.
-    fn validated(&mut self, mut arrival: Arrival) -> Result<Arrival, Fault> {
+    fn validated(&mut self, mut arrival: Arrival) -> Result<Arrival, LogProblem> {
         arrival.clock.resize(self.lanes.len(), 0);
         let (own, previous) = (arrival.process, self.lanes[arrival.process].recent.back().cloned());
         let (mut causes, mut forgotten): (Vec<_>, Vec<_>) = (previous.iter().cloned().collect(), Vec::new());
@@ -226,11 +226,11 @@ impl Gate {
             if lane.arrived.is_none() && named > 0 {
                 let logged =
                     self.names.list().iter().zip(&self.lanes).filter(|(_, lane)| lane.arrived.is_some());
-                self.warnings.add(Blemish::UnknownProcess, || {
+                self.warnings.add(WarningKind::UnknownProcess, || {
                     cited.names_stranger(name, logged.map(|(name, _)| name.as_str()))
                 });
             } else if named > last {
-                self.warnings.add(Blemish::UnloggedEvent, || cited.names_unlogged(name, named, last));
+                self.warnings.add(WarningKind::UnloggedEvent, || cited.names_unlogged(name, named, last));
             }
             // Within a gap both entries come down to the same event, so the check below would not see this.
             if let Some(previous) =
@@ -253,10 +253,10 @@ impl Gate {
         if let Some(&other) =
             forgotten.iter().find(|&&other| arrival.knows(other) > 0 && !is_vouched_for(other))
         {
-            self.warnings.add(Blemish::Unchecked, || {
+            self.warnings.add(WarningKind::Unchecked, || {
                 let cause = format!("{}:{}", self.names.list()[other], arrival.knows(other));
                 let fault =
-                    Fault::new(format!("{cause} is too far back for `watch` to check a clock against"));
+                    LogProblem::new(format!("{cause} is too far back for `watch` to check a clock against"));
                 arrival
                     .cite(&self.names)
                     .mark(fault.help("the other commands check every clock"), "this clock")
@@ -265,7 +265,7 @@ impl Gate {
         Ok(arrival)
     }
 
-    fn check(&mut self, arrival: &mut Arrival, cause: &Arrival) -> Result<(), Fault> {
+    fn check(&mut self, arrival: &mut Arrival, cause: &Arrival) -> Result<(), LogProblem> {
         let (cited, names) = (arrival.cite(&self.names), &self.names);
         let fault = match check_cause(&arrival.clock, arrival.process, &cause.clock) {
             Ok(()) => return Ok(()),
@@ -277,7 +277,7 @@ impl Gate {
         if !self.repairs {
             return Err(fault);
         }
-        self.warnings.add(Blemish::Repaired, || Fault {
+        self.warnings.add(WarningKind::Repaired, || LogProblem {
             message: format!("repaired: {}", fault.message),
             help: None,
             ..fault

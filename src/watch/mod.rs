@@ -11,5 +11,5 @@ mod scope;
 
 pub use self::conjunctions::{Conjunctions, Occurrence};
 pub use self::gate::{Arrival, Gate};
-pub use self::queues::{Modality, Moment, Queues, Spell};
+pub use self::queues::{Moment, Queues, WatchMode, WatchedInterval};
 pub use self::scope::Scope;

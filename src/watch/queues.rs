@@ -10,7 +10,7 @@ use std::rc::Rc;
 use super::gate::Arrival;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Modality {
+pub enum WatchMode {
     Possibly,
     Definitely,
 }
@@ -24,29 +24,29 @@ pub struct Moment {
 
 /// An interval in which a conjunct holds. It has no end while it lasts.
 #[derive(Clone, Debug)]
-pub struct Spell {
+pub struct WatchedInterval {
     pub start: Moment,
     pub end: Option<Moment>,
 }
 
 #[derive(Default)]
 struct Queue {
-    spells: VecDeque<Spell>,
+    intervals: VecDeque<WatchedInterval>,
     latest: Option<Rc<Arrival>>,
 }
 
 pub struct Queues {
-    modality: Modality,
+    modality: WatchMode,
     /// One for each conjunct.
     queues: Vec<Queue>,
-    /// The spells at the heads have been reported.
+    /// The intervals at the heads have been reported.
     is_reported: bool,
-    /// A spell has started or ended since the heads were last compared.
+    /// A interval has started or ended since the heads were last compared.
     has_changed: bool,
 }
 
 impl Queues {
-    pub fn new(conjuncts: usize, modality: Modality) -> Self {
+    pub fn new(conjuncts: usize, modality: WatchMode) -> Self {
         Self {
             modality,
             queues: (0..conjuncts).map(|_| Queue::default()).collect(),
@@ -59,36 +59,36 @@ impl Queues {
     pub fn push(&mut self, conjunct: usize, holds: bool, moment: &Moment) {
         let queue = &mut self.queues[conjunct];
         queue.latest = Some(moment.record.clone());
-        match (queue.spells.back_mut().filter(|spell| spell.end.is_none()), holds) {
+        match (queue.intervals.back_mut().filter(|interval| interval.end.is_none()), holds) {
             (Some(open), false) => open.end = Some(moment.clone()),
-            (None, true) => queue.spells.push_back(Spell { start: moment.clone(), end: None }),
+            (None, true) => queue.intervals.push_back(WatchedInterval { start: moment.clone(), end: None }),
             _ => return,
         }
         self.has_changed = true;
     }
 
-    /// Whether a spell that has ended can overlap nothing that `other` has or will have.
+    /// Whether a interval that has ended can overlap nothing that `other` has or will have.
     fn is_spent(&self, end: &Arrival, other: &Queue) -> bool {
-        let start = other.spells.front().map(|spell| &spell.start.record);
+        let start = other.intervals.front().map(|interval| &interval.start.record);
         match self.modality {
-            Modality::Possibly => {
+            WatchMode::Possibly => {
                 start.or(other.latest.as_ref()).is_some_and(|later| later.knows(end.process) >= end.counter())
             }
             // A start that is yet to come cannot be in the past of an end that has arrived.
-            Modality::Definitely => {
+            WatchMode::Definitely => {
                 start.map_or(other.latest.is_some(), |start| start.counter() > end.knows(start.process))
             }
         }
     }
 
     fn head_end(&self, conjunct: usize) -> Option<&Moment> {
-        self.queues[conjunct].spells.front()?.end.as_ref()
+        self.queues[conjunct].intervals.front()?.end.as_ref()
     }
 
     fn drop_spent(&mut self) {
         loop {
             let conjuncts = 0..self.queues.len();
-            // The reported spell that ended first is over before any later set of spells can all be going on.
+            // The reported interval that ended first is over before any later set of intervals can all be going on.
             let reported = conjuncts
                 .clone()
                 .filter(|_| self.is_reported)
@@ -103,29 +103,29 @@ impl Queues {
             else {
                 return;
             };
-            self.queues[spent].spells.pop_front();
+            self.queues[spent].intervals.pop_front();
             self.is_reported = false;
         }
     }
 
-    /// The next set of spells, one for each conjunct, that is certain to satisfy the modality. If `is_complete`,
-    /// no more events will come, and a spell that has not ended never does.
-    pub fn poll(&mut self, is_complete: bool) -> Option<Vec<Spell>> {
+    /// The next set of intervals, one for each conjunct, that is certain to satisfy the modality. If `is_complete`,
+    /// no more events will come, and a interval that has not ended never does.
+    pub fn poll(&mut self, is_complete: bool) -> Option<Vec<WatchedInterval>> {
         if std::mem::take(&mut self.has_changed) || self.is_reported {
             self.drop_spent();
         }
-        if self.is_reported || self.queues.iter().any(|queue| queue.spells.is_empty()) {
+        if self.is_reported || self.queues.iter().any(|queue| queue.intervals.is_empty()) {
             return None;
         }
         let has_heard_all = |queue: &Queue| {
             let knows = |start: &Arrival| {
                 queue.latest.as_ref().is_some_and(|latest| latest.knows(start.process) >= start.counter())
             };
-            queue.spells[0].end.is_some()
-                || self.queues.iter().all(|other| knows(&other.spells[0].start.record))
+            queue.intervals[0].end.is_some()
+                || self.queues.iter().all(|other| knows(&other.intervals[0].start.record))
         };
         self.is_reported =
-            self.modality == Modality::Possibly || is_complete || self.queues.iter().all(has_heard_all);
-        self.is_reported.then(|| self.queues.iter().map(|queue| queue.spells[0].clone()).collect())
+            self.modality == WatchMode::Possibly || is_complete || self.queues.iter().all(has_heard_all);
+        self.is_reported.then(|| self.queues.iter().map(|queue| queue.intervals[0].clone()).collect())
     }
 }

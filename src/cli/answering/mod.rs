@@ -12,7 +12,7 @@ use super::console::Console;
 use super::flags::{BudgetFlags, KeyFlags, Logs, PictureFlags};
 use super::outputs::Content;
 use crate::detect::Method;
-use crate::input::{Run, Unreadable};
+use crate::input::{Corpus, Unreadable};
 use crate::interval::TimeModel;
 use crate::query::{Answers, Outcome, Question, Settings, Status};
 
@@ -68,7 +68,7 @@ impl Asking {
 
     pub fn answer(
         &self,
-        run: &'static Run,
+        corpus: &'static Corpus,
         question: &Question,
         wishes: &Wishes,
         console: &mut Console,
@@ -78,7 +78,7 @@ impl Asking {
             observation: wishes.observation,
             ..self.budget.settings(console, wishes.method)
         };
-        let inquiry = self.keys.inquire(run, &settings, &question.predicates(), console)?;
+        let inquiry = self.keys.inquire(corpus, &settings, &question.predicates(), console)?;
         // Freeing many answers takes a while, and the process is about to end.
         let answers =
             std::mem::ManuallyDrop::new(console.busy("Searching", || question.ask(&inquiry, &settings)));
@@ -91,7 +91,7 @@ impl Asking {
         let printer = Printer {
             asking: self,
             question,
-            run,
+            corpus,
             inquiry: &inquiry,
             answers: &answers,
             settings: &settings,
@@ -104,7 +104,7 @@ impl Asking {
         let mut report = wishes.pictures.report();
         report.iter_mut().for_each(|report| printer.add_views(report));
         wishes.pictures.save(report, console)?;
-        let unreadable = run.executions.iter().any(Result::is_err).then_some(Status::Error);
+        let unreadable = corpus.executions.iter().any(Result::is_err).then_some(Status::Error);
         Ok(Status::worst(answers.iter().map(Answers::status).chain(unreadable)))
     }
 }

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::replay::Replay;
 use super::{Asking, Wishes, report_unreadable};
 use crate::cli::console::Console;
-use crate::input::Run;
+use crate::input::Corpus;
 use crate::query::{Answer, Answers, Inquiry, Outcome, Question, Settings, Status};
 use crate::render::focus::Focus;
 use crate::render::html::{self, Report};
@@ -19,15 +19,15 @@ const FEW_ANSWERS: usize = 3;
 
 /// Where an answer is among all the answers.
 #[derive(Clone, Copy)]
-struct Place {
-    execution: usize,
+struct AnswerId {
+    position: usize,
     key: usize,
 }
 
 pub struct Printer<'a> {
     pub asking: &'a Asking,
     pub question: &'a Question,
-    pub run: &'static Run,
+    pub corpus: &'static Corpus,
     pub inquiry: &'a Inquiry<'a>,
     pub answers: &'a [Answers<'a>],
     pub settings: &'a Settings,
@@ -38,8 +38,8 @@ impl Printer<'_> {
     pub fn json(&self, console: &mut Console) {
         let extras = Extras { observation: self.wishes.observation, explain: self.asking.output.explain };
         let mut readable = self.answers.iter();
-        for execution in &self.run.executions {
-            let Some(answers) = execution
+        for read in &self.corpus.executions {
+            let Some(answers) = read
                 .as_ref()
                 .map_err(|unreadable| report_unreadable(console, unreadable))
                 .ok()
@@ -48,9 +48,9 @@ impl Printer<'_> {
                 continue;
             };
             let line = |answer: &Answer| {
-                let heading = json::heading(&answers.trace.label, &self.inquiry.key_names, &answer.keys);
+                let heading = json::heading(&answers.execution.label, &self.inquiry.key_names, &answer.keys);
                 let mut line =
-                    json::merged(heading, json::answer(answers.trace, self.question, answer, extras));
+                    json::merged(heading, json::answer(answers.execution, self.question, answer, extras));
                 if let Some(used) = answers.uses_index.filter(|_| extras.explain) {
                     line["explain"]["key_index"] = used.into();
                 }
@@ -70,26 +70,25 @@ impl Printer<'_> {
         }
     }
 
-    fn at(&self, place: Place) -> &Answer {
-        &self.answers[place.execution].list[place.key]
+    fn at(&self, place: AnswerId) -> &Answer {
+        &self.answers[place.position].list[place.key]
     }
 
-    fn places(&self) -> impl Iterator<Item = Place> {
-        self.answers
-            .iter()
-            .enumerate()
-            .flat_map(|(execution, answers)| (0..answers.list.len()).map(move |key| Place { execution, key }))
+    fn places(&self) -> impl Iterator<Item = AnswerId> {
+        self.answers.iter().enumerate().flat_map(|(position, answers)| {
+            (0..answers.list.len()).map(move |key| AnswerId { position, key })
+        })
     }
 
-    fn name(&self, place: Place) -> String {
+    fn name(&self, place: AnswerId) -> String {
         let label =
-            (self.run.executions.len() > 1).then(|| self.answers[place.execution].trace.label.clone());
+            (self.corpus.executions.len() > 1).then(|| self.answers[place.position].execution.label.clone());
         let keys = Some(self.inquiry.describe(&self.at(place).keys)).filter(|keys| !keys.is_empty());
         label.into_iter().chain(keys).collect::<Vec<_>>().join(", ")
     }
 
     /// The answers that are printed with their evidence.
-    fn shown(&self) -> Vec<Place> {
+    fn shown(&self) -> Vec<AnswerId> {
         let all: Vec<_> = self.places().collect();
         if all.len() <= FEW_ANSWERS {
             return all;
@@ -114,7 +113,7 @@ impl Printer<'_> {
             return page;
         }
         for &place in shown.iter().take(most) {
-            let answers = &self.answers[place.execution];
+            let answers = &self.answers[place.position];
             let answer = self.question.with_evidence(answers, place.key, self.settings);
             match self.name(place) {
                 _ if total == 1 && matches!(answer.outcome, Outcome::Error(_)) => {}
@@ -128,10 +127,10 @@ impl Printer<'_> {
                     if total > 1 && has_verdicts {
                         let replay = Replay {
                             logs: &self.asking.logs.paths,
-                            trace: answers.trace,
+                            execution: answers.execution,
                             stands_alone: self
                                 .inquiry
-                                .stands_alone(answers.execution, &self.question.predicates()),
+                                .stands_alone(answers.position, &self.question.predicates()),
                             check: None,
                             key_names: &self.inquiry.key_names,
                             keys: &answer.keys,
@@ -157,9 +156,9 @@ impl Printer<'_> {
             .max_by_key(|&place| self.at(place).elapsed)
             .filter(|_| shown.is_empty() && self.asking.output.explain)
         {
-            let answers = &self.answers[place.execution];
+            let answers = &self.answers[place.position];
             page.paragraph(format!("The slowest was {}.", plain(self.name(place))));
-            verdict::explanation(&mut page, answers.trace, self.at(place), answers.uses_index);
+            verdict::explanation(&mut page, answers.execution, self.at(place), answers.uses_index);
         }
         page
     }
@@ -168,14 +167,14 @@ impl Printer<'_> {
         let places =
             Some(self.shown()).filter(|shown| !shown.is_empty()).unwrap_or_else(|| self.places().collect());
         for place in places.into_iter().take(html::MOST_VIEWS) {
-            let (answers, traces) = (&self.answers[place.execution], self.run.traces());
+            let (answers, executions) = (&self.answers[place.position], self.corpus.readable());
             let answer = self.question.with_evidence(answers, place.key, self.settings);
             let title = format!(
                 "{} {}",
                 verdict::headline(self.question, &verdict::brief(&answer)),
                 plain(self.name(place))
             );
-            report.add_answer(traces[place.execution], &title, answer.status(), self.question, &answer);
+            report.add_answer(executions[place.position], &title, answer.status(), self.question, &answer);
         }
     }
 
@@ -203,21 +202,21 @@ impl Printer<'_> {
     }
 
     fn details(&self, page: &mut Page, answers: &Answers, answer: &Answer, width: usize) {
-        let trace = answers.trace;
-        verdict::body(page, trace, self.question, answer);
-        diagram::around(page, trace, &Focus::on(trace, answer), self.wishes.pictures.diagram, width);
+        let execution = answers.execution;
+        verdict::body(page, execution, self.question, answer);
+        diagram::around(page, execution, &Focus::on(execution, answer), self.wishes.pictures.diagram, width);
         if let Some(events) = answer.evidence().observed().filter(|_| self.wishes.observation) {
             page.paragraph("The whole observation:");
-            page.table(events.iter().map(|&event| trace.cells(event)));
+            page.table(events.iter().map(|&event| execution.cells(event)));
         }
         if self.wishes.is_early {
             page.paragraph(format!(
                 "This is certain after {}, whatever follows them.",
-                counted(trace.order.event_count(), "event")
+                counted(execution.order.event_count(), "event")
             ));
         }
         match self.asking.output.explain {
-            true => verdict::explanation(page, trace, answer, answers.uses_index),
+            true => verdict::explanation(page, execution, answer, answers.uses_index),
             false => verdict::method(page, answer),
         }
     }

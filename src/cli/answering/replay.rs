@@ -7,7 +7,7 @@ use clap::CommandFactory;
 use clap::parser::ValueSource;
 
 use crate::cli::Arguments;
-use crate::execution::Trace;
+use crate::execution::Execution;
 use crate::predicate::Key;
 use crate::render::page::{FAINT, paint};
 use crate::words::shell_word;
@@ -18,7 +18,7 @@ const LEFT_OUT: [&str; 6] = ["junit", "html", "github", "names", "only", "only_r
 pub struct Replay<'a> {
     /// The arguments that named logs.
     pub logs: &'a [PathBuf],
-    pub trace: &'a Trace,
+    pub execution: &'a Execution,
     /// Whether the execution gets the same answer without the others, over which typos are judged too.
     pub stands_alone: bool,
     pub check: Option<&'a str>,
@@ -50,7 +50,7 @@ impl Replay<'_> {
             log != "-" && !log.starts_with("/dev/stdin") && (log.is_file() || log.is_dir() || !log.exists())
         };
         self.logs.iter().all(can_be_read_again).then_some(())?;
-        let provenance = &self.trace.provenance;
+        let provenance = &self.execution.provenance;
         let own_log = provenance.path.as_deref().filter(|_| self.stands_alone);
         let (command, mut words) = given(own_log)?;
         match provenance.number {

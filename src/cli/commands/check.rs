@@ -98,20 +98,21 @@ impl Check {
                 return Err(problem.into());
             }
         };
-        let run = flags::load_leniently(&paths, &options, console);
-        run.executions
+        let corpus = flags::load_leniently(&paths, &options, console);
+        corpus
+            .executions
             .iter()
             .filter_map(|execution| execution.as_ref().err())
             .for_each(|unreadable| console.error(&unreadable.problem));
 
         let (settings, shown) = (self.budget.settings(console, None), self.output.show.max(1));
-        let to_run = if run.traces().is_empty() { &[][..] } else { &spec.checks };
+        let to_run = if corpus.readable().is_empty() { &[][..] } else { &spec.checks };
         let checker =
-            Checker { run, picks: &self.only, settings: &settings, shown, is_strict: options.strict };
+            Checker { corpus, picks: &self.only, settings: &settings, shown, is_strict: options.strict };
         let checks = console.busy("Checking", || checker.check_all(to_run));
         let results = Results {
             spec: &spec,
-            run,
+            corpus,
             checks: &checks,
             extras: Extras { observation: false, explain: self.output.explain },
         };
@@ -139,16 +140,16 @@ impl Check {
             let more = |page: &mut Page, failure: &Failure| {
                 diagram::around(
                     page,
-                    failure.trace,
-                    &Focus::on(failure.trace, &failure.finding.answer),
+                    failure.execution,
+                    &Focus::on(failure.execution, &failure.finding.answer),
                     self.pictures.diagram,
                     width,
                 );
                 let (checked, keys) = (failure.checked, &failure.finding.answer.keys);
-                if run.executions.len() > 1 || !keys.is_empty() {
+                if corpus.executions.len() > 1 || !keys.is_empty() {
                     let replay = Replay {
                         logs: &self.logs,
-                        trace: failure.trace,
+                        execution: failure.execution,
                         stands_alone: failure.finding.stands_alone,
                         check: Some(&checked.check.name),
                         key_names: &checked.key_names,
@@ -164,7 +165,7 @@ impl Check {
         }
         self.write_junit(&results.junit(), console)?;
         let mut report = self.pictures.report();
-        report.iter_mut().for_each(|report| report.add_checks(run, &checks));
+        report.iter_mut().for_each(|report| report.add_checks(corpus, &checks));
         self.pictures.save(report, console).map(|()| results.status())
     }
 }

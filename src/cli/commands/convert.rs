@@ -36,16 +36,16 @@ impl Convert {
         self.logs.spare(&[self.output.as_deref()], Content::Log)?;
         match self.to {
             Target::Jsonl => {
-                let (_, trace) = self.logs.load_one(console)?;
-                console.write_to(self.output.as_deref(), |out| convert::native(trace, out))?;
+                let (_, execution) = self.logs.load_one(console)?;
+                console.write_to(self.output.as_deref(), |out| convert::native(execution, out))?;
             }
             Target::Shiviz => {
-                let run = self.logs.load(console)?;
+                let corpus = self.logs.load(console)?;
                 anyhow::ensure!(
-                    run.executions.iter().all(Result::is_ok),
+                    corpus.executions.iter().all(Result::is_ok),
                     "nothing is written, since an execution is unreadable"
                 );
-                console.write_to(self.output.as_deref(), |out| convert::shiviz(&run.traces(), out))?;
+                console.write_to(self.output.as_deref(), |out| convert::shiviz(&corpus.readable(), out))?;
             }
         }
         Ok(Status::Holds)

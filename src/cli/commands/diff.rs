@@ -1,6 +1,6 @@
 use crate::cli::console::Console;
 use crate::cli::flags::{self, Logs};
-use crate::diagnose::diff::{self, Comparison, Leniency, Side};
+use crate::diagnose::diff::{self, Leniency, ProcessDiff, Side};
 use crate::input::Options;
 use crate::problem::Problem;
 use crate::query::Status;
@@ -35,16 +35,17 @@ impl Diff {
         let leniency =
             Leniency { ignores_numbers: self.ignore_numbers, ignores_variables: self.ignore_variables };
         let (comparisons, names) = if let [left, right] = &self.processes[..] {
-            let (_, trace) = self.logs.load_one(console)?;
-            let sides = [trace.find_process(left)?, trace.find_process(right)?]
-                .map(|process| Side { trace, process: Some(process) });
-            (vec![Comparison::new(sides, leniency)], [left.as_str(), right])
+            let (_, execution) = self.logs.load_one(console)?;
+            let sides = [execution.find_process(left)?, execution.find_process(right)?]
+                .map(|process| Side { execution, process: Some(process) });
+            (vec![ProcessDiff::new(sides, leniency)], [left.as_str(), right])
         } else {
-            let run = flags::load(&self.logs.paths, &Options { each: true, ..self.logs.options() }, console)?;
-            let [Ok(left), Ok(right)] = &run.executions[..] else {
+            let corpus =
+                flags::load(&self.logs.paths, &Options { each: true, ..self.logs.options() }, console)?;
+            let [Ok(left), Ok(right)] = &corpus.executions[..] else {
                 return Err(Problem::new(format!(
                     "expected two readable executions, and found {}",
-                    run.traces().len()
+                    corpus.readable().len()
                 ))
                 .help("give two logs, or compare within one with --processes A B")
                 .into());

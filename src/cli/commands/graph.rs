@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use crate::cli::console::Console;
 use crate::cli::flags::{BudgetFlags, KeyFlags, Logs};
 use crate::cli::outputs::Content;
-use crate::execution::Trace;
+use crate::execution::Execution;
 use crate::order::{Follow, Stretch};
 use crate::predicate::{Grammar, Sense};
 use crate::problem::Problem;
@@ -56,16 +56,17 @@ pub struct Graph {
 }
 
 impl Graph {
-    fn stretches(&self, trace: &Trace) -> Result<Vec<Stretch>, Problem> {
-        let (order, mut stretches) = (&trace.order, trace.order.whole());
-        let event = |name: &Option<String>| name.as_deref().map(|name| trace.find_event(name)).transpose();
+    fn stretches(&self, execution: &Execution) -> Result<Vec<Stretch>, Problem> {
+        let (order, mut stretches) = (&execution.order, execution.order.whole());
+        let event =
+            |name: &Option<String>| name.as_deref().map(|name| execution.find_event(name)).transpose();
         let (from, to) = (event(&self.from)?, event(&self.to)?);
         // A name may itself hold commas.
         let named = |list: &String| {
-            trace
+            execution
                 .find_process(list)
                 .map(|only| vec![only])
-                .or_else(|_| list.split(',').map(|name| trace.find_process(name)).collect())
+                .or_else(|_| list.split(',').map(|name| execution.find_process(name)).collect())
         };
         let wanted = self.processes.iter().map(named).collect::<Result<Vec<_>, _>>()?.concat();
         let (past, future) = (
@@ -99,17 +100,17 @@ impl Graph {
             .transpose()?
             .map(|found| Question::Possibly(found, Sense::True));
         self.logs.spare(&[self.output.as_deref()], Content::View)?;
-        let (run, trace) = self.logs.load_one(console)?;
-        let shown = trace.order.subgraph(&self.stretches(trace)?).map_err(Problem::from)?;
+        let (corpus, execution) = self.logs.load_one(console)?;
+        let shown = execution.order.subgraph(&self.stretches(execution)?).map_err(Problem::from)?;
         anyhow::ensure!(shown.node_count() > 0, "no event is left to show");
         let (mut focus, mut status) = (Focus::default(), Status::Holds);
         if let Some(question) = &question {
             let settings = self.budget.settings(console, None);
-            let inquiry = keys.inquire(run, &settings, &question.predicates(), console)?;
+            let inquiry = keys.inquire(corpus, &settings, &question.predicates(), console)?;
             let answer = question.ask(&inquiry, &settings).remove(0).list.remove(0);
             match &answer.outcome {
                 Outcome::Error(problem) => return Err(problem.clone().into()),
-                Outcome::Verdict(true, _) => focus = Focus::on(trace, &answer),
+                Outcome::Verdict(true, _) => focus = Focus::on(execution, &answer),
                 _ => console
                     .warn([Problem::new("no cut was found where the predicate holds, so none is marked")]),
             }
@@ -121,9 +122,9 @@ impl Graph {
             .and_then(|path| path.extension()?.to_str())
             .filter(|_| !self.svg && !self.dot);
         let text = match extension {
-            _ if console.json || extension == Some("json") => format!("{}\n", graph::json(trace, &shown)),
-            _ if self.dot || matches!(extension, Some("dot" | "gv")) => graph::dot(trace, &shown),
-            _ if shown.node_count() <= MOST_SVG_EVENTS => graph::svg(trace, &shown, &focus),
+            _ if console.json || extension == Some("json") => format!("{}\n", graph::json(execution, &shown)),
+            _ if self.dot || matches!(extension, Some("dot" | "gv")) => graph::dot(execution, &shown),
+            _ if shown.node_count() <= MOST_SVG_EVENTS => graph::svg(execution, &shown, &focus),
             _ => {
                 let message = format!(
                     "{} are too many for one picture; the most is {MOST_SVG_EVENTS}",

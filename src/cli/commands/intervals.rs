@@ -30,7 +30,7 @@ impl Intervals {
     pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
         let selector = self.keys.selector("predicate", &self.local)?;
         let semantics = Semantics { closed: self.closed, ..Semantics::default() };
-        let bind = |binder: &mut Binder, trace: &_| selector.bind(binder, trace);
+        let bind = |binder: &mut Binder, execution: &_| selector.bind(binder, execution);
         self.keys.each_case(
             &self.logs,
             &Settings::unlimited(),
@@ -42,13 +42,13 @@ impl Intervals {
                 if console.json {
                     let all: Json = family
                         .intervals()
-                        .map(|interval| intervals::detailed_json(case.trace, interval))
+                        .map(|interval| intervals::detailed_json(case.execution, interval))
                         .collect();
                     console.line(json::merged(heading.json.clone(), json!({"intervals": all})));
                 } else {
                     let mut page = Page::default();
                     page.line(paint(STRONG, counted(family.count(), "interval")));
-                    page.table(family.intervals().map(|interval| intervals::cells(case.trace, interval)));
+                    page.table(family.intervals().map(|interval| intervals::cells(case.execution, interval)));
                     console.page(&page);
                 }
                 Ok(Status::Holds)

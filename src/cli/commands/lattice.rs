@@ -8,7 +8,7 @@ use crate::cli::answering::{Asking, Wishes};
 use crate::cli::console::Console;
 use crate::cli::outputs::Content;
 use crate::detect::{Detector, Ending, Inevitability};
-use crate::execution::Trace;
+use crate::execution::Execution;
 use crate::lattice::{self, Region};
 use crate::order::{Cut, ProcessId};
 use crate::predicate::{Binder, Expr, Grammar, Predicate, Sense, TermId};
@@ -64,17 +64,17 @@ impl Lattice {
     }
 
     fn draw(&self, filter: Option<&Predicate>, console: &mut Console) -> anyhow::Result<Status> {
-        let ((run, _), settings) =
+        let ((corpus, _), settings) =
             (self.asking.logs.load_one(console)?, self.asking.budget.settings(console, None));
-        let inquiry = self.asking.keys.inquire(run, &settings, filter.as_slice(), console)?;
+        let inquiry = self.asking.keys.inquire(corpus, &settings, filter.as_slice(), console)?;
         let bind = |binder: &mut Binder, _: &_| {
             binder.want_all();
             filter.map(|filter| binder.condition(&filter.root, Sense::True)).transpose()
         };
         let drawing = inquiry.cases(0, bind).and_then(|cases| match cases.combinations[..] {
-            [keys] => cases
-                .account
-                .charge(|allowance| hasse(cases.trace, &cases.case(keys, allowance)?, cases.bound.as_ref())),
+            [keys] => cases.account.charge(|allowance| {
+                hasse(cases.execution, &cases.case(keys, allowance)?, cases.bound.as_ref())
+            }),
             _ => Err(Problem::new("a drawing is for one key; pick it with --only").into()),
         });
         let text = match drawing {
@@ -96,16 +96,18 @@ impl Lattice {
             })
         };
         keys.each_case(logs, &settings, filter.as_slice(), console, bind, |console, case, expr, heading| {
-            let trace = case.trace;
-            let names: Vec<_> = trace.order.processes().map(|process| plain(trace.name(process))).collect();
+            let execution = case.execution;
+            let names: Vec<_> =
+                execution.order.processes().map(|process| plain(execution.name(process))).collect();
             let print = |cut: &Cut| {
                 if console.json {
-                    console.line(json::merged(heading.json.clone(), json!({"cut": json::cut(trace, cut)})));
+                    console
+                        .line(json::merged(heading.json.clone(), json!({"cut": json::cut(execution, cut)})));
                 } else {
                     let state = |process: ProcessId| {
-                        format!("{}:{}", names[process], trace.entry(process.at(cut[process])).counter)
+                        format!("{}:{}", names[process], execution.entry(process.at(cut[process])).counter)
                     };
-                    console.text_line(&trace.order.processes().map(state).collect::<Vec<_>>().join(" "));
+                    console.text_line(&execution.order.processes().map(state).collect::<Vec<_>>().join(" "));
                 }
                 Ok(console.flow())
             };
@@ -116,7 +118,11 @@ impl Lattice {
     }
 }
 
-fn hasse<'a>(trace: &'a Trace, case: &Case, filter: Option<&Expr<TermId>>) -> Result<Hasse<'a>, Stopped> {
+fn hasse<'a>(
+    execution: &'a Execution,
+    case: &Case,
+    filter: Option<&Expr<TermId>>,
+) -> Result<Hasse<'a>, Stopped> {
     let (order, mut cuts) = (&case.clocks()?.order, Vec::new());
     let keep = |cut: &Cut| {
         cuts.push(cut.clone());
@@ -145,5 +151,5 @@ fn hasse<'a>(trace: &'a Trace, case: &Case, filter: Option<&Expr<TermId>>) -> Re
             }
         }
     }
-    Ok(Hasse { trace, cuts, holds, path })
+    Ok(Hasse { execution, cuts, holds, path })
 }

@@ -66,20 +66,21 @@ impl Match {
         let Asking { logs, keys, budget, .. } = &self.asking;
         let settings = budget.settings(console, None);
         let predicates: Vec<_> = matching.selectors.iter().filter_map(Selector::predicate).collect();
-        let bind = |binder: &mut Binder, trace: &_| Selector::bind_all(&matching.selectors, binder, trace);
+        let bind =
+            |binder: &mut Binder, execution: &_| Selector::bind_all(&matching.selectors, binder, execution);
         keys.each_case(logs, &settings, &predicates, console, bind, |console, case, selections, heading| {
-            let (trace, budget) = (case.trace, &case.budget);
+            let (execution, budget) = (case.execution, &case.budget);
             let first = matching.each(case, selections, budget, ControlFlow::Break)?;
             let listed = if console.json {
                 let start = json::merged(heading.json.clone(), json!({"verdict": first.is_some()}));
                 let start = first
                     .iter()
-                    .map(|found| intervals::match_json(trace, matching, found))
+                    .map(|found| intervals::match_json(execution, matching, found))
                     .fold(start, json::merged);
                 console.json_list(&start, "matches", |item| {
                     matching
                         .each(case, selections, budget, |found| {
-                            item(intervals::match_json(trace, matching, &found))
+                            item(intervals::match_json(execution, matching, &found))
                         })
                         .map(drop)
                 })
@@ -87,7 +88,7 @@ impl Match {
                 let mut count = 0;
                 let print = |found: query::Match| {
                     let named = matching.names.iter().zip(&found.intervals).map(|(name, &interval)| {
-                        format!("{}={}", plain(name), paint(NAME, intervals::name(trace, interval)))
+                        format!("{}={}", plain(name), paint(NAME, intervals::name(execution, interval)))
                     });
                     let relations = found.pairs.iter().map(|pair| pair.relation.to_string());
                     console.text_line(&named.chain(relations).collect::<Vec<_>>().join("  "));

@@ -2,7 +2,7 @@ use serde_json::json;
 
 use crate::cli::console::Console;
 use crate::cli::flags::Logs;
-use crate::execution::Trace;
+use crate::execution::Execution;
 use crate::order::{EventId, Precedence};
 use crate::query::Status;
 use crate::render::json;
@@ -22,21 +22,21 @@ pub struct Order {
 
 impl Order {
     pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
-        self.logs.for_each(console, |console, run, trace| {
-            let (a, b) = (trace.find_event(&self.a)?, trace.find_event(&self.b)?);
-            let precedence = trace.order.precedence(a, b);
+        self.logs.for_each(console, |console, corpus, execution| {
+            let (a, b) = (execution.find_event(&self.a)?, execution.find_event(&self.b)?);
+            let precedence = execution.order.precedence(a, b);
             let [from, to] = if precedence == Precedence::After { [b, a] } else { [a, b] };
             if console.json {
-                let chain = (precedence != Precedence::Concurrent).then(|| trace.order.chain(from, to));
-                let chain = json::messages(trace, &chain.unwrap_or_default());
-                console.line(json!({"execution": trace.label, "order": precedence, "chain": chain}));
+                let chain = (precedence != Precedence::Concurrent).then(|| execution.order.chain(from, to));
+                let chain = json::messages(execution, &chain.unwrap_or_default());
+                console.line(json!({"execution": execution.label, "order": precedence, "chain": chain}));
                 return Ok(Status::Holds);
             }
             let mut page = Page::default();
-            if run.executions.len() > 1 {
-                page.line(paint(STRONG, &trace.label));
+            if corpus.executions.len() > 1 {
+                page.line(paint(STRONG, &execution.label));
             }
-            let [first, second] = [a, b].map(|event| trace.styled_name(event));
+            let [first, second] = [a, b].map(|event| execution.styled_name(event));
             page.line(match precedence {
                 Precedence::Before => format!("{first} happens {} {second}:", paint(STRONG, "before")),
                 Precedence::After => format!("{first} happens {} {second}:", paint(STRONG, "after")),
@@ -46,8 +46,10 @@ impl Order {
                 Precedence::Same => format!("{first} and {second} are the {} event:", paint(STRONG, "same")),
             });
             match precedence {
-                Precedence::Concurrent => page.table([ignorance(trace, a, b), ignorance(trace, b, a)]),
-                _ => page.table(trace.chain_rows(from, to)),
+                Precedence::Concurrent => {
+                    page.table([ignorance(execution, a, b), ignorance(execution, b, a)])
+                }
+                _ => page.table(execution.chain_rows(from, to)),
             }
             console.page(&page);
             Ok(Status::Holds)
@@ -56,11 +58,11 @@ impl Order {
 }
 
 /// A row that says how little `event` knows of the process of `other`.
-fn ignorance(trace: &Trace, event: EventId, other: EventId) -> Vec<String> {
-    let name = plain(trace.name(other.process));
-    let knows = match trace.order.known(event, other.process) {
+fn ignorance(execution: &Execution, event: EventId, other: EventId) -> Vec<String> {
+    let name = plain(execution.name(other.process));
+    let knows = match execution.order.known(event, other.process) {
         0 => format!("knows nothing of {name}"),
-        rank => format!("knows {name} only up to {}", trace.styled_name(other.process.at(rank))),
+        rank => format!("knows {name} only up to {}", execution.styled_name(other.process.at(rank))),
     };
-    [trace.cells(event), vec![knows]].concat()
+    [execution.cells(event), vec![knows]].concat()
 }

@@ -88,72 +88,71 @@ impl Relate {
         let predicates: Vec<_> = selectors.iter().filter_map(Selector::predicate).collect();
         let (semantics, settings) = (self.intervals.semantics()?, self.budget.settings(console, None));
         let wanted = self.wanted(semantics, predicates.is_empty())?;
-        let bind = |binder: &mut Binder, trace: &_| Selector::bind_all(&selectors, binder, trace);
+        let bind = |binder: &mut Binder, execution: &_| Selector::bind_all(&selectors, binder, execution);
 
         console.writes_data = self.csv.as_deref().is_some_and(|path| path == "-");
         let mut csv =
             self.csv.as_ref().map(|_| tempfile::tempfile().map(csv::Writer::from_writer)).transpose()?;
         csv.iter_mut().try_for_each(|csv| csv.write_record(intervals::CSV_HEADER))?;
         let mut report = self.pictures.report();
-        let status =
-            self.keys.each_case(
-                &self.logs,
-                &settings,
-                &predicates,
-                console,
-                bind,
-                |console, case, selections, heading| {
-                    let (trace, budget) = (case.trace, &case.budget);
-                    let families = case.families(selections, semantics)?;
-                    let pairing = Pairing {
-                        trace,
-                        clocks: case.clocks()?,
-                        x: &families[0],
-                        y: families.get(1),
-                        time: semantics.time,
+        let status = self.keys.each_case(
+            &self.logs,
+            &settings,
+            &predicates,
+            console,
+            bind,
+            |console, case, selections, heading| {
+                let (execution, budget) = (case.execution, &case.budget);
+                let families = case.families(selections, semantics)?;
+                let pairing = Pairing {
+                    execution,
+                    clocks: case.clocks()?,
+                    x: &families[0],
+                    y: families.get(1),
+                    time: semantics.time,
+                };
+                let histogram = match console.busy("Classifying", || pairing.histogram(budget)) {
+                    Ok(histogram) => histogram,
+                    Err(halt) => {
+                        let unanswered =
+                            json::merged(heading.json.clone(), json!({"verdict": null, "counts": null}));
+                        return Ok(console.unfinished(halt, Some(unanswered))?);
+                    }
+                };
+                let listing = Listing { pairing, histogram, wanted, semantics, budget };
+                if listing.histogram.total(|_| true) == 0 && case.keys.is_empty() {
+                    let sizes = families
+                        .iter()
+                        .map(|family| counted(family.count(), "interval"))
+                        .collect::<Vec<_>>()
+                        .join(" and ");
+                    console.warn([Problem::new(format!(
+                        "{} has {sizes}, and no pair on two different processes",
+                        execution.label
+                    ))]);
+                }
+                let mut listed = csv
+                    .as_mut()
+                    .map_or(Ok(None), |csv| listing.write_csv(csv, [&execution.label, &heading.keys]));
+                if let Ok(Some(error)) = &listed {
+                    return Err(Problem::new(format!("cannot write the CSV: {error}")).into());
+                }
+                if !console.writes_data {
+                    let shown = if console.json {
+                        listing.write_json(&heading.json, console)
+                    } else {
+                        self.write_text(&listing, console)
                     };
-                    let histogram = match console.busy("Classifying", || pairing.histogram(budget)) {
-                        Ok(histogram) => histogram,
-                        Err(halt) => {
-                            let unanswered =
-                                json::merged(heading.json.clone(), json!({"verdict": null, "counts": null}));
-                            return Ok(console.unfinished(halt, Some(unanswered))?);
-                        }
-                    };
-                    let listing = Listing { pairing, histogram, wanted, semantics, budget };
-                    if listing.histogram.total(|_| true) == 0 && case.keys.is_empty() {
-                        let sizes = families
-                            .iter()
-                            .map(|family| counted(family.count(), "interval"))
-                            .collect::<Vec<_>>()
-                            .join(" and ");
-                        console.warn([Problem::new(format!(
-                            "{} has {sizes}, and no pair on two different processes",
-                            trace.label
-                        ))]);
-                    }
-                    let mut listed = csv
-                        .as_mut()
-                        .map_or(Ok(None), |csv| listing.write_csv(csv, [&trace.label, &heading.keys]));
-                    if let Ok(Some(error)) = &listed {
-                        return Err(Problem::new(format!("cannot write the CSV: {error}")).into());
-                    }
-                    if !console.writes_data {
-                        let shown = if console.json {
-                            listing.write_json(&heading.json, console)
-                        } else {
-                            self.write_text(&listing, console)
-                        };
-                        listed = listed.and(shown.map(|()| None));
-                    }
-                    if let Some(report) = &mut report {
-                        listing.first(html::MOST_VIEWS).unwrap_or_default().into_iter().for_each(|pair| {
-                            report.add_pair(heading.trace, &heading.keys, pair, semantics.time)
-                        });
-                    }
-                    Ok(listed.map_or_else(|halt| console.unfinished(halt, None), |_| Ok(Status::Holds))?)
-                },
-            )?;
+                    listed = listed.and(shown.map(|()| None));
+                }
+                if let Some(report) = &mut report {
+                    listing.first(html::MOST_VIEWS).unwrap_or_default().into_iter().for_each(|pair| {
+                        report.add_pair(heading.execution, &heading.keys, pair, semantics.time)
+                    });
+                }
+                Ok(listed.map_or_else(|halt| console.unfinished(halt, None), |_| Ok(Status::Holds))?)
+            },
+        )?;
         if let Some(csv) = csv.filter(|_| status == Status::Holds) {
             let mut spooled = csv.into_inner().map_err(|error| error.into_error())?;
             std::io::Seek::rewind(&mut spooled)?;
@@ -163,7 +162,8 @@ impl Relate {
     }
 
     fn write_text(&self, listing: &Listing, console: &mut Console) -> Result<(), Halt> {
-        let (mut page, trace, histogram) = (Page::default(), listing.pairing.trace, &listing.histogram);
+        let (mut page, execution, histogram) =
+            (Page::default(), listing.pairing.execution, &listing.histogram);
         let (pairs, listed) =
             (listing.first(self.show.max(1))?, histogram.total(|relation| listing.wanted.contains(relation)));
         if histogram.total(|_| true) != 1 || listed != 1 {
@@ -171,13 +171,19 @@ impl Relate {
             page.gap();
         }
         if let ([pair], 1) = (&pairs[..], listed) {
-            intervals::pair(&mut page, trace, *pair, listing.semantics.time);
-            diagram::around(&mut page, trace, &Focus::on_pair(*pair), self.pictures.diagram, console.width());
+            intervals::pair(&mut page, execution, *pair, listing.semantics.time);
+            diagram::around(
+                &mut page,
+                execution,
+                &Focus::on_pair(*pair),
+                self.pictures.diagram,
+                console.width(),
+            );
         } else {
             page.table(
                 pairs
                     .iter()
-                    .map(|&pair| intervals::pair_cells(trace, pair, listing.semantics.interpretation)),
+                    .map(|&pair| intervals::pair_cells(execution, pair, listing.semantics.interpretation)),
             );
         }
         if listed > pairs.len() as u64 {
@@ -215,7 +221,8 @@ impl Listing<'_> {
         csv: &mut csv::Writer<impl Write>,
         labels: [&str; 2],
     ) -> Result<Option<csv::Error>, Halt> {
-        let row = |pair| intervals::csv_row(self.pairing.trace, labels, pair, self.semantics.interpretation);
+        let row =
+            |pair| intervals::csv_row(self.pairing.execution, labels, pair, self.semantics.interpretation);
         self.each(|pair| csv.write_record(row(pair)).map_or_else(ControlFlow::Break, ControlFlow::Continue))
     }
 
@@ -224,7 +231,7 @@ impl Listing<'_> {
             self.histogram.counts().map(|(relation, count)| (relation.to_string(), count.into())).collect();
         console.json_list(&json::merged(heading.clone(), json!({"counts": counts})), "pairs", |item| {
             self.each(|pair| {
-                item(intervals::pair_json(self.pairing.trace, pair, self.semantics.interpretation))
+                item(intervals::pair_json(self.pairing.execution, pair, self.semantics.interpretation))
             })
             .map(drop)
         })

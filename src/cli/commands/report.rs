@@ -23,9 +23,9 @@ pub struct Report {
 impl Report {
     pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
         self.logs.spare(&[Some(&self.output)], Content::View)?;
-        let (run, mut report) = (self.logs.load(console)?, html::Report::default());
-        run.traces().into_iter().for_each(|trace| report.add_execution(trace));
+        let (corpus, mut report) = (self.logs.load(console)?, html::Report::default());
+        corpus.readable().into_iter().for_each(|execution| report.add_execution(execution));
         console.write_to(Some(&self.output), |out| report.write(out))?;
-        Ok(if run.executions.iter().all(Result::is_ok) { Status::Holds } else { Status::Error })
+        Ok(if corpus.executions.iter().all(Result::is_ok) { Status::Holds } else { Status::Error })
     }
 }

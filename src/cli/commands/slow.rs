@@ -29,25 +29,25 @@ pub struct Slow {
 
 impl Slow {
     pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
-        self.logs.for_each(console, |console, _, trace| {
-            let (start, end) = (trace.find_event(&self.a)?, trace.find_event(&self.b)?);
-            if trace.order.precedence(start, end) != Precedence::Before {
+        self.logs.for_each(console, |console, _, execution| {
+            let (start, end) = (execution.find_event(&self.a)?, execution.find_event(&self.b)?);
+            if execution.order.precedence(start, end) != Precedence::Before {
                 let message = format!(
                     "{} does not happen before {}, so no path leads there",
-                    trace.event_name(start),
-                    trace.event_name(end)
+                    execution.event_name(start),
+                    execution.event_name(end)
                 );
                 return Err(Problem::new(message).help("`cutline order` shows how they stand"));
             }
-            let times = Times::read(trace).map_err(|fault| input::explain_in(fault, trace))?;
+            let times = Times::read(execution).map_err(|fault| input::explain_in(fault, execution))?;
             if let Some(event) = [start, end].into_iter().find(|&event| times.of(event).is_none()) {
-                return Err(Problem::new(format!("{} has no time", trace.event_name(event))));
+                return Err(Problem::new(format!("{} has no time", execution.event_name(event))));
             }
-            let hops = critical_path(&trace.order, &times, start, end);
+            let hops = critical_path(&execution.order, &times, start, end);
             let backwards = hops.iter().filter(|hop| hop.time.0 < 0);
             console.warn(backwards.clone().min_by_key(|hop| hop.time).map(|hop| {
                 let (cause, effect, gap) =
-                    (trace.event_name(hop.from), trace.event_name(hop.to), Nanoseconds(-hop.time.0));
+                    (execution.event_name(hop.from), execution.event_name(hop.to), Nanoseconds(-hop.time.0));
                 Problem::new(format!(
                     "the clocks disagree: {effect} comes after {cause}, but its time is {gap} earlier"
                 ))
@@ -57,8 +57,8 @@ impl Slow {
                 ))
             }));
             match console.json {
-                true => console.line(show::json(trace, &hops)),
-                false => console.page(&show::text(trace, &hops, self.show)),
+                true => console.line(show::json(execution, &hops)),
+                false => console.page(&show::text(execution, &hops, self.show)),
             }
             Ok(Status::Holds)
         })

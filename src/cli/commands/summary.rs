@@ -15,12 +15,14 @@ pub struct Summary {
 
 impl Summary {
     pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
-        self.logs.for_each(console, |console, _, trace| {
-            let found = query::Summary::of(trace);
+        self.logs.for_each(console, |console, _, execution| {
+            let found = query::Summary::of(execution);
             match console.json {
-                true => console
-                    .line(json::merged(json::heading(&trace.label, &[], &[]), summary::json(trace, &found))),
-                false => console.page(&summary::text(trace, &found)),
+                true => console.line(json::merged(
+                    json::heading(&execution.label, &[], &[]),
+                    summary::json(execution, &found),
+                )),
+                false => console.page(&summary::text(execution, &found)),
             }
             Ok(Status::Holds)
         })

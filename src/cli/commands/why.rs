@@ -4,7 +4,7 @@ use crate::cli::console::Console;
 use crate::cli::flags::{KeyFlags, Logs};
 use crate::cli::judges::{Person, Script};
 use crate::diagnose::why::{Diagnosis, Judgement, Suspects, Testimony, half_walk};
-use crate::execution::Trace;
+use crate::execution::Execution;
 use crate::order::{EventId, Follow};
 use crate::predicate::{Binder, Grammar, Predicate};
 use crate::problem::Problem;
@@ -70,13 +70,12 @@ impl Why {
             console,
             bind,
             |console, case, bound, heading| {
-                let (trace, symptom) = (case.trace, case.trace.find_event(&self.event)?);
+                let (execution, symptom) = (case.execution, case.execution.find_event(&self.event)?);
                 let diagnosis = self.diagnose(case, symptom, &suspects(case, bound)?, console)?;
                 match console.json {
-                    true => {
-                        console.line(json::merged(heading.json.clone(), as_json(trace, symptom, &diagnosis)))
-                    }
-                    false => console.page(&as_text(trace, symptom, &diagnosis)),
+                    true => console
+                        .line(json::merged(heading.json.clone(), as_json(execution, symptom, &diagnosis))),
+                    false => console.page(&as_text(execution, symptom, &diagnosis)),
                 }
                 Ok(if diagnosis.cause.is_some() && diagnosis.doubts.is_empty() {
                     Status::Holds
@@ -94,39 +93,49 @@ impl Why {
         suspects: &Suspects,
         console: &mut Console,
     ) -> Result<Diagnosis, Problem> {
-        let trace = case.trace;
+        let execution = case.execution;
         let given = [
             (&self.is_right, Judgement::Right),
             (&self.is_wrong, Judgement::Wrong),
             (&self.skip, Judgement::Skip),
         ];
         let given = given.iter().flat_map(|&(names, judgement)| {
-            names.iter().map(move |name| trace.find_event(name).map(|event| Testimony { event, judgement }))
+            names
+                .iter()
+                .map(move |name| execution.find_event(name).map(|event| Testimony { event, judgement }))
         });
         let mut diagnosis =
             Diagnosis { testimonies: given.collect::<Result<_, _>>()?, ..Diagnosis::default() };
         let mut has_suspects = false;
         // What is merely earlier by the clock is suspected only if no message leads back to a wrong event.
         for follow in
-            [Follow::Causes, Follow::All].into_iter().take(1 + usize::from(trace.order.has_timeline()))
+            [Follow::Causes, Follow::All].into_iter().take(1 + usize::from(execution.order.has_timeline()))
         {
-            let clocks = trace.order.all_clocks(follow, &case.budget)?;
+            let clocks = execution.order.all_clocks(follow, &case.budget)?;
             let Some(earliest) = suspects.earliest(&clocks.order, symptom) else { continue };
             has_suspects = true;
             diagnosis = match &self.test {
                 _ if self.wrong.is_some() => Diagnosis { cause: Some(earliest), ..diagnosis },
-                Some(command) => {
-                    half_walk(&clocks.order, symptom, suspects, diagnosis, &mut Script { trace, command })?
-                }
-                None => {
-                    half_walk(&clocks.order, symptom, suspects, diagnosis, &mut Person { trace, console })?
-                }
+                Some(command) => half_walk(
+                    &clocks.order,
+                    symptom,
+                    suspects,
+                    diagnosis,
+                    &mut Script { execution, command },
+                )?,
+                None => half_walk(
+                    &clocks.order,
+                    symptom,
+                    suspects,
+                    diagnosis,
+                    &mut Person { execution, console },
+                )?,
             };
             if diagnosis.cause.is_none_or(|cause| cause.process != symptom.process) {
                 break;
             }
         }
-        let name = trace.event_name(symptom);
+        let name = execution.event_name(symptom);
         has_suspects.then_some(diagnosis).ok_or_else(|| {
             Problem::new(format!("neither {name} nor any event in its past satisfies --where and --wrong"))
         })
@@ -138,36 +147,36 @@ fn suspects(case: &Case, conditions: &[Locals]) -> Result<Suspects, Problem> {
     let lists: Vec<_> =
         conditions.iter().map(|locals| case.events_where(locals)).collect::<Result<_, _>>()?;
     Ok(Suspects(lists.split_first().map(|(first, others)| {
-        let mut ranks = vec![Vec::new(); case.trace.order.width()];
+        let mut ranks = vec![Vec::new(); case.execution.order.width()];
         let in_all = first.iter().filter(|event| others.iter().all(|list| list.binary_search(event).is_ok()));
         in_all.for_each(|event| ranks[event.process].push(event.rank));
         ranks
     })))
 }
 
-fn as_json(trace: &Trace, symptom: EventId, diagnosis: &Diagnosis) -> Json {
+fn as_json(execution: &Execution, symptom: EventId, diagnosis: &Diagnosis) -> Json {
     let answers = diagnosis
         .testimonies
         .iter()
-        .map(|said| json!({"event": trace.event_name(said.event), "answer": said.judgement}));
+        .map(|said| json!({"event": execution.event_name(said.event), "answer": said.judgement}));
     json!({
-        "cause": diagnosis.cause.map(|cause| trace.event_name(cause)),
+        "cause": diagnosis.cause.map(|cause| execution.event_name(cause)),
         "questions": diagnosis.questions,
-        "event": diagnosis.cause.map(|cause| json::event(trace, cause)),
-        "chain": diagnosis.cause.map(|cause| json::messages(trace, &trace.order.chain(cause, symptom))),
+        "event": diagnosis.cause.map(|cause| json::event(execution, cause)),
+        "chain": diagnosis.cause.map(|cause| json::messages(execution, &execution.order.chain(cause, symptom))),
         "answers": answers.collect::<Json>(),
-        "doubts": diagnosis.doubts.iter().map(|&event| trace.event_name(event)).collect::<Json>(),
+        "doubts": diagnosis.doubts.iter().map(|&event| execution.event_name(event)).collect::<Json>(),
         "longest_pick_seconds": diagnosis.longest_pick.as_secs_f64(),
     })
 }
 
-fn as_text(trace: &Trace, symptom: EventId, diagnosis: &Diagnosis) -> Page {
+fn as_text(execution: &Execution, symptom: EventId, diagnosis: &Diagnosis) -> Page {
     let mut page = Page::default();
     let Some(cause) = diagnosis.cause else {
         let flag = |said: &Testimony| {
             [
                 ["--is-right", "--is-wrong", "--skip"][said.judgement as usize].to_owned(),
-                trace.event_name(said.event),
+                execution.event_name(said.event),
             ]
         };
         page.line(match diagnosis.testimonies.is_empty() {
@@ -184,16 +193,16 @@ fn as_text(trace: &Trace, symptom: EventId, diagnosis: &Diagnosis) -> Page {
     } else {
         String::new()
     };
-    page.line(format!("{} {}  {questions}", paint(STRONG, "Root cause:"), trace.cells(cause).join("  ")));
+    page.line(format!("{} {}  {questions}", paint(STRONG, "Root cause:"), execution.cells(cause).join("  ")));
     if !diagnosis.doubts.is_empty() {
         page.line(format!(
             "Or one of these, which were skipped: {}",
-            listed(diagnosis.doubts.iter().map(|&event| trace.styled_name(event)))
+            listed(diagnosis.doubts.iter().map(|&event| execution.styled_name(event)))
         ));
     }
     if cause != symptom {
         page.paragraph("It reaches the symptom like this:");
-        page.table(trace.chain_rows(cause, symptom));
+        page.table(execution.chain_rows(cause, symptom));
     }
     page
 }

@@ -6,7 +6,7 @@ use crate::cli::console::Console;
 use crate::cli::flags::{BudgetFlags, KeyFlags, Logs};
 use crate::diagnose::protocol::{ContextKey, Protocol};
 use crate::diagnose::why_not::Context;
-use crate::execution::{Initial, Trace};
+use crate::execution::{Execution, Initial};
 use crate::predicate::Binder;
 use crate::problem::Problem;
 use crate::query::{BoundProtocol, Status};
@@ -69,16 +69,16 @@ impl WhyNot {
                     return Ok(console.unfinished(halt, Some(unanswered))?);
                 }
             };
-            console.warn(misspelt_keys(&protocol, case.trace));
+            console.warn(misspelt_keys(&protocol, case.execution));
             console.warn(matcher.unseen_values(&context).into_iter().map(|key| {
                 Problem::new(format!("no logged step has {}={}", protocol.keys[key].name, context.0[key]))
                     .help("if some should, check the spelling here and in the protocol")
             }));
             if console.json {
-                let found = show::absence_json(case.trace, &protocol, &absence);
+                let found = show::absence_json(case.execution, &protocol, &absence);
                 console.line(json::merged(heading.json.clone(), found));
             } else {
-                console.page(&show::absence(case.trace, &protocol, &absence, self.show));
+                console.page(&show::absence(case.execution, &protocol, &absence, self.show));
             }
             Ok(Status::of(absence.occurrence.is_none()))
         })
@@ -86,13 +86,14 @@ impl WhyNot {
 }
 
 /// A key may rightly be absent with the steps that carry it, but not when the log has a variable nearly so named.
-fn misspelt_keys(protocol: &Protocol, trace: &Trace) -> Vec<Problem> {
-    let variables = || trace.variables.ids().filter(|id| !id.is_field()).map(|id| trace.variables.name(id));
+fn misspelt_keys(protocol: &Protocol, execution: &Execution) -> Vec<Problem> {
+    let variables =
+        || execution.variables.ids().filter(|id| !id.is_field()).map(|id| execution.variables.name(id));
     let warning = |key: &ContextKey| {
         let near = nearest(&key.source, variables())?;
         let message = format!("no process has the variable `{}`, so it ties no steps together", key.source);
         Some(key.defined.span.problem(message).help(format!("did you mean `{near}`?")))
     };
-    let absent = protocol.keys.iter().filter(|key| trace.variables.find(&key.source).is_none());
+    let absent = protocol.keys.iter().filter(|key| execution.variables.find(&key.source).is_none());
     absent.filter(|key| !key.source.starts_with('/')).filter_map(warning).collect()
 }

@@ -7,8 +7,8 @@ use clap::Args;
 use crate::cli::answering;
 use crate::cli::console::Console;
 use crate::cli::outputs::{Content, Inputs};
-use crate::execution::{Initial, Trace};
-use crate::input::{Format, Mapping, Options, Run, Unreadable};
+use crate::execution::{Execution, Initial};
+use crate::input::{Corpus, Format, Mapping, Options, Unreadable};
 use crate::problem::Problem;
 use crate::query::Status;
 use crate::value::{Nanoseconds, TimeUnit};
@@ -88,26 +88,27 @@ pub struct Logs {
 /// Loads logs and reports what is wrong with them. Fails only if no execution is readable.
 ///
 /// The result is never freed: it lives until the process ends, and freeing a large one takes a while.
-pub fn load(paths: &[PathBuf], options: &Options, console: &mut Console) -> Result<&'static Run, Problem> {
-    let run = load_leniently(paths, options, console);
-    let mut problems = run
+pub fn load(paths: &[PathBuf], options: &Options, console: &mut Console) -> Result<&'static Corpus, Problem> {
+    let corpus = load_leniently(paths, options, console);
+    let mut problems = corpus
         .executions
         .iter()
         .filter_map(|execution| execution.as_ref().err())
         .map(|unreadable| &unreadable.problem);
-    let last = run
-        .traces()
+    let last = corpus
+        .readable()
         .is_empty()
         .then(|| problems.next_back().cloned().unwrap_or_else(|| Problem::new("there are no logs")));
     problems.for_each(|problem| console.error(problem));
-    last.map_or(Ok(run), Err)
+    last.map_or(Ok(corpus), Err)
 }
 
 /// As [`load`], but leaves unreadable executions to the caller.
-pub fn load_leniently(paths: &[PathBuf], options: &Options, console: &mut Console) -> &'static Run {
-    let run = Box::leak(Box::new(console.busy("Reading", || Run::load(paths, options, &console.progress))));
-    console.warn(run.warnings.drain(..));
-    run
+pub fn load_leniently(paths: &[PathBuf], options: &Options, console: &mut Console) -> &'static Corpus {
+    let corpus =
+        Box::leak(Box::new(console.busy("Reading", || Corpus::load(paths, options, &console.progress))));
+    console.warn(corpus.warnings.drain(..));
+    corpus
 }
 
 impl Logs {
@@ -120,15 +121,15 @@ impl Logs {
         Inputs { logs: &self.paths, options: &self.options(), others: &[] }.spare(outputs, content)
     }
 
-    pub fn load(&self, console: &mut Console) -> Result<&'static Run, Problem> {
+    pub fn load(&self, console: &mut Console) -> Result<&'static Corpus, Problem> {
         load(&self.paths, &self.options(), console)
     }
 
     /// For commands that are about one execution.
-    pub fn load_one(&self, console: &mut Console) -> Result<(&'static Run, &'static Trace), Problem> {
-        let run = self.load(console)?;
-        match &run.executions[..] {
-            [Ok(trace)] => Ok((run, trace)),
+    pub fn load_one(&self, console: &mut Console) -> Result<(&'static Corpus, &'static Execution), Problem> {
+        let corpus = self.load(console)?;
+        match &corpus.executions[..] {
+            [Ok(execution)] => Ok((corpus, execution)),
             all => Err(Problem::new(format!(
                 "this command takes one execution, and the logs hold {}",
                 all.len()
@@ -141,14 +142,15 @@ impl Logs {
     pub fn for_each(
         &self,
         console: &mut Console,
-        mut each: impl FnMut(&mut Console, &Run, &Trace) -> Result<Status, Problem>,
+        mut each: impl FnMut(&mut Console, &Corpus, &Execution) -> Result<Status, Problem>,
     ) -> anyhow::Result<Status> {
-        let (run, mut status) = (self.load(console)?, Status::Holds);
-        for (index, execution) in run.executions.iter().enumerate() {
+        let (corpus, mut status) = (self.load(console)?, Status::Holds);
+        for (index, execution) in corpus.executions.iter().enumerate() {
             if index > 0 && !console.json {
                 console.line("");
             }
-            status = status.max(settle(console, execution, &mut |console, trace| each(console, run, trace)));
+            status = status
+                .max(settle(console, execution, &mut |console, execution| each(console, corpus, execution)));
         }
         Ok(status)
     }
@@ -157,11 +159,11 @@ impl Logs {
 /// Runs `work` on an execution, and reports a failure without letting it stop the other executions.
 pub(super) fn settle(
     console: &mut Console,
-    execution: &'static Result<Trace, Unreadable>,
-    work: &mut dyn FnMut(&mut Console, &'static Trace) -> Result<Status, Problem>,
+    execution: &'static Result<Execution, Unreadable>,
+    work: &mut dyn FnMut(&mut Console, &'static Execution) -> Result<Status, Problem>,
 ) -> Status {
     match execution {
-        Ok(trace) => work(console, trace).unwrap_or_else(|problem| {
+        Ok(execution) => work(console, execution).unwrap_or_else(|problem| {
             console.error(&problem);
             Status::Error
         }),

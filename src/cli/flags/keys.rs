@@ -5,8 +5,8 @@ use clap::Args;
 use super::input::{Logs, settle};
 use crate::budget::Halt;
 use crate::cli::console::Console;
-use crate::execution::Trace;
-use crate::input::Run;
+use crate::execution::Execution;
+use crate::input::Corpus;
 use crate::predicate::{Binder, Grammar, KeySource, Pick, Predicate, Text, Vocabulary};
 use crate::problem::Problem;
 use crate::query::{Case, Inquiry, Selector, Settings, Status};
@@ -28,7 +28,7 @@ pub struct KeyFlags {
 
 /// What names one execution and key in the output.
 pub struct Heading {
-    pub trace: &'static Trace,
+    pub execution: &'static Execution,
     /// The start of a line of JSON.
     pub json: serde_json::Value,
     /// As in `t=42`.
@@ -78,21 +78,23 @@ impl KeyFlags {
         settings: &Settings,
         predicates: &[&Predicate],
         console: &mut Console,
-        bind: impl Fn(&mut Binder, &Trace) -> Result<Bound, Stopped>,
+        bind: impl Fn(&mut Binder, &Execution) -> Result<Bound, Stopped>,
         mut each: impl FnMut(&mut Console, &Case<'_>, &Bound, &Heading) -> Result<Status, Stopped>,
     ) -> anyhow::Result<Status> {
-        let run = logs.load(console)?;
-        let (inquiry, mut status) = (self.inquire(run, settings, predicates, console)?, Status::Holds);
-        for (index, execution) in run.executions.iter().enumerate() {
-            let mut ask = |console: &mut Console, trace: &'static Trace| {
-                let (mut status, mut json) = (Status::Holds, json::heading(&trace.label, &[], &[]));
+        let corpus = logs.load(console)?;
+        let (inquiry, mut status) = (self.inquire(corpus, settings, predicates, console)?, Status::Holds);
+        for (index, execution) in corpus.executions.iter().enumerate() {
+            let mut ask = |console: &mut Console, execution: &'static Execution| {
+                let (mut status, mut json) = (Status::Holds, json::heading(&execution.label, &[], &[]));
                 let asked = inquiry.cases(index, &bind).and_then(|cases| {
                     cases.account.charge(|allowance| {
                         for keys in &cases.combinations {
-                            let label = if run.executions.len() > 1 { trace.label.as_str() } else { "" };
+                            let label =
+                                if corpus.executions.len() > 1 { execution.label.as_str() } else { "" };
                             console.heading(format!("{label} {}", inquiry.describe(keys)).trim());
-                            json = json::heading(&trace.label, &inquiry.key_names, keys);
-                            let heading = Heading { trace, json: json.clone(), keys: inquiry.describe(keys) };
+                            json = json::heading(&execution.label, &inquiry.key_names, keys);
+                            let heading =
+                                Heading { execution, json: json.clone(), keys: inquiry.describe(keys) };
                             status = status.max(each(
                                 console,
                                 &cases.case(keys, allowance)?,
@@ -123,12 +125,12 @@ impl KeyFlags {
     /// Finds the keys, and checks the predicates for typos.
     pub fn inquire<'a>(
         &'a self,
-        run: &'a Run,
+        corpus: &'a Corpus,
         settings: &Settings,
         predicates: &[&Predicate],
         console: &mut Console,
     ) -> Result<Inquiry<'a>, Problem> {
-        let inquiry = Inquiry::new(run, &self.sources()?, &self.only, settings.accounts(run))?;
+        let inquiry = Inquiry::new(corpus, &self.sources()?, &self.only, settings.accounts(corpus))?;
         for predicate in predicates {
             let remarks = inquiry.lint(predicate)?;
             console.warn(

@@ -1,8 +1,8 @@
 //! Definitely, for any predicate: the search for an observation that avoids it.
 //!
 //! The problem is coNP-complete, but logs are hard only in a few places. Each round walks the whole lattice
-//! greedily, widens its search where it stalls, and notes the troubles that it cannot get round. With none, the
-//! walk is the answer. Otherwise each trouble is examined for a local proof that no observation passes it. Every
+//! greedily, widens its search where it stalls, and notes the stalls that it cannot get round. With none, the
+//! walk is the answer. Otherwise each stall is examined for a local proof that no observation passes it. Every
 //! round has four times the effort of the last, so one of the two succeeds in the end.
 
 mod harmless;
@@ -12,9 +12,9 @@ mod sweep;
 mod terrain;
 mod walk;
 
-use self::sweep::Sweep;
+use self::sweep::LevelSearch;
 use self::terrain::Terrain;
-use self::walk::Outcome;
+use self::walk::PathOrProof;
 use super::detector::Detector;
 use super::inevitability::{Inevitability, Proof, Schedule};
 use super::work::Method;
@@ -22,7 +22,7 @@ use crate::budget::Halt;
 use crate::lattice::Reduction;
 use crate::order::ProcessId;
 
-/// The steps that the first round may spend on one trouble.
+/// The steps that the first round may spend on one stall.
 const FIRST_EFFORT: u64 = 1 << 20;
 
 /// An observation may end where one of `stops`, which are processes of the full order, has ended.
@@ -51,8 +51,8 @@ pub fn search(
     })
 }
 
-fn exhaustively(terrain: &mut Terrain) -> Result<Outcome, Halt> {
-    let mut sweep = Sweep::from(&terrain.order.bottom());
+fn exhaustively(terrain: &mut Terrain) -> Result<PathOrProof, Halt> {
+    let mut sweep = LevelSearch::from(&terrain.order.bottom());
     while !sweep.is_blocked() {
         if let Some(path) = sweep.path_to_end(terrain) {
             return Ok(Ok(path));
@@ -63,16 +63,16 @@ fn exhaustively(terrain: &mut Terrain) -> Result<Outcome, Halt> {
     Ok(Err(Proof::Exhausted))
 }
 
-fn in_rounds(terrain: &mut Terrain) -> Result<Outcome, Halt> {
+fn in_rounds(terrain: &mut Terrain) -> Result<PathOrProof, Halt> {
     let (mut effort, mut guide, mut examined) =
         (terrain.budget.threshold(FIRST_EFFORT).max(1), Vec::new(), 0);
     loop {
-        let mut troubles = match walk::walk(terrain, &mut guide, effort)? {
+        let mut stalls = match walk::walk(terrain, &mut guide, effort)? {
             walk::Walked::Settled(outcome) => return Ok(outcome),
-            walk::Walked::Troubled(troubles) => troubles,
+            walk::Walked::Stalled(stalls) => stalls,
         };
-        troubles.sort_by(|a, b| b.severity.total_cmp(&a.severity));
-        if let Some(proof) = proof::attempt(terrain, &troubles, examined, effort)? {
+        stalls.sort_by(|a, b| b.severity.total_cmp(&a.severity));
+        if let Some(proof) = proof::attempt(terrain, &stalls, examined, effort)? {
             return Ok(Err(proof));
         }
         (effort, examined) = (effort.saturating_mul(4), examined + 1);

@@ -11,23 +11,23 @@
 
 use std::ops::ControlFlow;
 
-use super::sweep::Sweep;
+use super::sweep::LevelSearch;
 use super::terrain::Terrain;
-use super::walk::Trouble;
+use super::walk::Stall;
 use crate::budget::Halt;
 use crate::detect::inevitability::Proof;
 use crate::lattice::{Region, Search, each_cut};
 use crate::order::{Cut, EventId, ProcessId, Rank};
 
-/// `troubles` has the worst first. The dearer arguments are tried on the first `examined` only.
+/// `stalls` has the worst first. The dearer arguments are tried on the first `examined` only.
 pub fn attempt(
     terrain: &mut Terrain,
-    troubles: &[Trouble],
+    stalls: &[Stall],
     examined: usize,
     effort: u64,
 ) -> Result<Option<Proof>, Halt> {
     let mut prover = Prover { terrain, effort, last_step: 0 };
-    if let Some(state) = prover.find_passage(troubles)? {
+    if let Some(state) = prover.find_passage(stalls)? {
         let state = prover.terrain.reduction.full_event(state);
         return Ok(Some(if prover.terrain.work.orderings_learnt == 0 {
             Proof::Passage(state)
@@ -35,10 +35,10 @@ pub fn attempt(
             Proof::Blocked(state)
         }));
     }
-    for (trouble, place) in troubles.iter().zip(1..).take(examined) {
+    for (stall, place) in stalls.iter().zip(1..).take(examined) {
         prover.effort = effort / place;
-        let blocked = match prover.learn_orderings(trouble)? {
-            None => prover.sweep_from_narrowest_slice(trouble)?,
+        let blocked = match prover.learn_orderings(stall)? {
+            None => prover.sweep_from_narrowest_slice(stall)?,
             blocked => blocked,
         };
         if let Some(state) = blocked {
@@ -78,17 +78,17 @@ impl Prover<'_, '_> {
         self.terrain.order.processes().flat_map(of_lane).collect()
     }
 
-    fn find_passage(&mut self, troubles: &[Trouble]) -> Result<Option<EventId>, Halt> {
+    fn find_passage(&mut self, stalls: &[Stall]) -> Result<Option<EventId>, Halt> {
         let order = &self.terrain.order;
         let mut escapable: Vec<_> =
             order.processes().map(|lane| vec![false; order.last_rank(lane) as usize + 1]).collect();
         self.allow(self.effort.saturating_mul(2) + 64 * (order.event_count() * order.width()) as u64);
-        for trouble in troubles {
+        for stall in stalls {
             let note = |cut: &Cut, escapable: &mut [Vec<bool>]| {
                 escapable.iter_mut().zip(cut.iter()).for_each(|(states, &rank)| states[rank as usize] = true);
             };
-            note(&trouble.region.low, &mut escapable);
-            for state in self.states(&trouble.region, 0) {
+            note(&stall.region.low, &mut escapable);
+            for state in self.states(&stall.region, 0) {
                 if self.is_tired() {
                     return Ok(None);
                 }
@@ -104,9 +104,9 @@ impl Prover<'_, '_> {
         Ok(None)
     }
 
-    fn learn_orderings(&mut self, trouble: &Trouble) -> Result<Option<EventId>, Halt> {
+    fn learn_orderings(&mut self, stall: &Stall) -> Result<Option<EventId>, Halt> {
         self.allow(self.effort);
-        let peak = Region::at(&trouble.peak);
+        let peak = Region::at(&stall.peak);
         let (mut margin, mut states) = (1, 0);
         loop {
             let (near, mut has_learnt) = (self.states(&peak, margin), false);
@@ -212,13 +212,13 @@ impl Prover<'_, '_> {
         Ok((search == Search::Absent).then_some(cuts))
     }
 
-    fn sweep_from_narrowest_slice(&mut self, trouble: &Trouble) -> Result<Option<EventId>, Halt> {
+    fn sweep_from_narrowest_slice(&mut self, stall: &Stall) -> Result<Option<EventId>, Halt> {
         let lanes = self.terrain.order.width();
         let mut most =
             (self.effort as usize / (32 * lanes)).min(self.terrain.budget.memory() / (16 * lanes + 128));
         let mut narrowest = None;
         self.allow(self.effort);
-        for state in self.states(&Region::at(&trouble.peak), 0) {
+        for state in self.states(&Region::at(&stall.peak), 0) {
             if !self.is_tired()
                 && let Some(cuts) = self.avoiding_cuts(state, most)?
             {
@@ -228,7 +228,7 @@ impl Prover<'_, '_> {
         let Some((state, mut starts)) = narrowest else { return Ok(None) };
         starts.sort_by_cached_key(|cut| std::cmp::Reverse(cut.level()));
         self.allow(self.effort);
-        let (mut sweep, mut level) = (Sweep::default(), starts.last().map_or(0, Cut::level));
+        let (mut sweep, mut level) = (LevelSearch::default(), starts.last().map_or(0, Cut::level));
         while !sweep.is_blocked() || !starts.is_empty() {
             while let Some(start) = starts.pop_if(|start| start.level() == level) {
                 sweep.add(&start);

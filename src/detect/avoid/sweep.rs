@@ -29,7 +29,7 @@ struct Candidate {
 }
 
 #[derive(Default)]
-pub struct Sweep {
+pub struct LevelSearch {
     width: usize,
     /// The cuts of the current level, end to end.
     cuts: Vec<Rank>,
@@ -39,7 +39,7 @@ pub struct Sweep {
     pub has_dropped_cuts: bool,
 }
 
-impl Sweep {
+impl LevelSearch {
     pub fn from(cut: &[Rank]) -> Self {
         let mut sweep = Self::default();
         sweep.add(cut);

@@ -1,6 +1,6 @@
 //! One pass through the lattice that keeps out of the predicate wherever it can.
 
-use super::sweep::Sweep;
+use super::sweep::LevelSearch;
 use super::terrain::Terrain;
 use crate::budget::Halt;
 use crate::detect::inevitability::Proof;
@@ -8,7 +8,7 @@ use crate::lattice::Region;
 use crate::order::{Cut, EventId, ProcessId};
 
 /// A stretch where the walk had to pass through the predicate.
-pub struct Trouble {
+pub struct Stall {
     /// From the last avoiding cut before it to the first one after.
     pub region: Region,
     /// The cut where the predicate held by most.
@@ -18,14 +18,14 @@ pub struct Trouble {
 }
 
 pub enum Walked {
-    Settled(Outcome),
-    Troubled(Vec<Trouble>),
+    Settled(PathOrProof),
+    Stalled(Vec<Stall>),
 }
 
-struct Walker {
+struct Explorer {
     path: Vec<ProcessId>,
     cut: Cut,
-    /// The length of the path after the last trouble. No detour starts before that.
+    /// The length of the path after the last stall. No detour starts before that.
     floor: usize,
     moves: Vec<ProcessId>,
 }
@@ -41,8 +41,8 @@ enum Detour {
 /// predicate keeps the detours that have been found.
 pub fn walk(terrain: &mut Terrain, guide: &mut Vec<EventId>, effort: u64) -> Result<Walked, Halt> {
     let mut followed = 0;
-    let mut walker = Walker { path: Vec::new(), cut: terrain.order.bottom(), floor: 0, moves: Vec::new() };
-    let mut troubles: Vec<Trouble> = Vec::new();
+    let mut walker = Explorer { path: Vec::new(), cut: terrain.order.bottom(), floor: 0, moves: Vec::new() };
+    let mut stalls: Vec<Stall> = Vec::new();
     while !terrain.is_end(&walker.cut) {
         followed += guide[followed..].iter().take_while(|&&event| walker.cut.includes(event)).count();
         if guide.get(followed).map_or(Ok(false), |next| walker.try_step(terrain, next.process))? {
@@ -53,22 +53,22 @@ pub fn walk(terrain: &mut Terrain, guide: &mut Vec<EventId>, effort: u64) -> Res
             walker.step(lane);
             continue;
         }
-        if troubles.is_empty() {
+        if stalls.is_empty() {
             terrain.work.avoided_events = terrain.work.avoided_events.max(walker.path.len());
         }
-        // Once there are troubles this walk cannot be the answer, and only has to rank them.
-        match walker.detour(terrain, effort / (troubles.len() as u64 + 1))? {
+        // Once there are stalls this walk cannot be the answer, and only has to rank them.
+        match walker.detour(terrain, effort / (stalls.len() as u64 + 1))? {
             Detour::Taken => {}
-            Detour::NotFound => troubles.push(walker.push_through(terrain)?),
+            Detour::NotFound => stalls.push(walker.push_through(terrain)?),
             Detour::Impossible => return Ok(Walked::Settled(Err(Proof::Exhausted))),
         }
     }
     terrain.work.cuts_visited += walker.path.len() as u64;
     *guide = terrain.order.path_events(&walker.path);
-    Ok(if troubles.is_empty() { Walked::Settled(Ok(walker.path)) } else { Walked::Troubled(troubles) })
+    Ok(if stalls.is_empty() { Walked::Settled(Ok(walker.path)) } else { Walked::Stalled(stalls) })
 }
 
-impl Walker {
+impl Explorer {
     fn step(&mut self, lane: ProcessId) {
         self.cut[lane] += 1;
         self.path.push(lane);
@@ -103,7 +103,7 @@ impl Walker {
         Ok((best, best_rating.0))
     }
 
-    fn push_through(&mut self, terrain: &Terrain) -> Result<Trouble, Halt> {
+    fn push_through(&mut self, terrain: &Terrain) -> Result<Stall, Halt> {
         let (low, mut peak, mut highest, mut severity) = (self.cut.clone(), self.cut.clone(), 0.0, 0.0);
         while !terrain.is_end(&self.cut) {
             let (lane, height) = self.safest_step(terrain)?;
@@ -117,7 +117,7 @@ impl Walker {
             }
         }
         self.floor = self.path.len();
-        Ok(Trouble { region: Region { low, high: self.cut.clone() }, peak, severity })
+        Ok(Stall { region: Region { low, high: self.cut.clone() }, peak, severity })
     }
 
     /// Backs up and sweeps ever wider, or from ever further back, until it is well past the stall.
@@ -128,7 +128,7 @@ impl Walker {
             let start = self.path.len().saturating_sub(back).max(self.floor);
             let mut cut = self.cut.clone();
             self.path[start..].iter().for_each(|&lane| cut[lane] -= 1);
-            let (mut sweep, mut level) = (Sweep::from(&cut), start);
+            let (mut sweep, mut level) = (LevelSearch::from(&cut), start);
             while !sweep.is_blocked() {
                 let passed = level >= self.path.len() + lanes + back / 4;
                 if let Some(row) = sweep.find_end(terrain).or(passed.then_some(0)) {
@@ -156,4 +156,4 @@ impl Walker {
 }
 
 /// The lane of each step of an avoiding observation, or why there is none.
-pub type Outcome = Result<Vec<ProcessId>, Proof>;
+pub type PathOrProof = Result<Vec<ProcessId>, Proof>;

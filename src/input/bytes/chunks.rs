@@ -4,7 +4,7 @@ use std::io::Read;
 
 use super::source::{Source, Stream};
 use crate::budget::Progress;
-use crate::execution::{Fault, Origin};
+use crate::execution::{LogProblem, Origin};
 use crate::limits;
 use crate::problem::Problem;
 
@@ -18,7 +18,7 @@ pub struct Chunk {
 }
 
 impl Chunk {
-    pub fn text(&self) -> Result<&str, Fault> {
+    pub fn text(&self) -> Result<&str, LogProblem> {
         match std::str::from_utf8(&self.bytes) {
             Ok(text) => Ok(text),
             // The log was cut off within a character, which leaves a last line that does not parse.
@@ -27,7 +27,7 @@ impl Chunk {
             }
             Err(error) => {
                 let origin = self.origin.after(&self.bytes[..error.valid_up_to()]);
-                Err(Fault::new("the text is not UTF-8").help("save the file as UTF-8").at(
+                Err(LogProblem::new("the text is not UTF-8").help("save the file as UTF-8").at(
                     origin,
                     "",
                     "this line",

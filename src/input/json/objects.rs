@@ -4,7 +4,7 @@ use serde_json::Value as Json;
 use serde_json::value::RawValue;
 
 use super::{native, p_lang, pgo};
-use crate::execution::{Fault, Origin};
+use crate::execution::{LogProblem, Origin};
 use crate::input::bytes::lines;
 use crate::input::record::{Draft, Fields, Part};
 
@@ -21,12 +21,12 @@ struct Records<'a> {
     dialect: Dialect,
     fields: &'a Fields,
     part: Part,
-    schedule: p_lang::Schedule,
+    schedule: p_lang::PSchedule,
 }
 
 impl<'a> Records<'a> {
     fn new(dialect: Dialect, fields: &'a Fields) -> Self {
-        Self { dialect, fields, part: Part::default(), schedule: p_lang::Schedule::default() }
+        Self { dialect, fields, part: Part::default(), schedule: p_lang::PSchedule::default() }
     }
 
     /// Returns `None` if `text` is not a JSON object.
@@ -97,18 +97,18 @@ pub fn read_document(text: &str, start: Origin, dialect: Dialect, fields: &Field
     parts
 }
 
-fn not_a_record(text: &str, origin: Origin) -> Fault {
+fn not_a_record(text: &str, origin: Origin) -> LogProblem {
     match serde_json::from_str::<Json>(text) {
         Err(error) => malformed(&error, text, origin),
-        Ok(_) => Fault::new("a record is not a JSON object").at(origin, text, "this record"),
+        Ok(_) => LogProblem::new("a record is not a JSON object").at(origin, text, "this record"),
     }
 }
 
-fn malformed(error: &serde_json::Error, text: &str, start: Origin) -> Fault {
+fn malformed(error: &serde_json::Error, text: &str, start: Origin) -> LogProblem {
     let (reason, index) = (error.to_string(), error.line().saturating_sub(1));
     let reason = reason.rsplit_once(" at line ").map_or(&*reason, |(reason, _)| reason);
     let line = text.lines().nth(index).unwrap_or_default();
-    Fault::new(format!("malformed JSON: {reason}")).at(
+    LogProblem::new(format!("malformed JSON: {reason}")).at(
         start.down(index),
         line,
         format!("at column {}", error.column()),

@@ -18,14 +18,14 @@ type Clock = BTreeMap<u32, u64>;
 ///
 /// P's clocks leave out that a machine starts after its creator has come so far. That order is added here.
 #[derive(Default)]
-pub struct Schedule {
+pub struct PSchedule {
     /// By machine: the clock of its latest record.
     latest: BTreeMap<u32, Clock>,
     /// By machine: what its creator knew.
     inherited: BTreeMap<u32, Clock>,
 }
 
-impl Schedule {
+impl PSchedule {
     pub fn read(&mut self, record: &Json, origin: Origin, text: &str, fields: &Fields, part: &mut Part) {
         let details = &record["details"];
         // Prints, the failed assertion and the strategy are logged with no clock. They are not events.

@@ -2,7 +2,7 @@
 
 use serde_json::Value as Json;
 
-use crate::execution::{Fault, VariableId};
+use crate::execution::{LogProblem, VariableId};
 use crate::input::record::{Draft, clock};
 use crate::value::Value;
 
@@ -18,7 +18,7 @@ pub fn read(record: &Json, draft: &mut Draft) {
         let batch = &mut draft.part.batch;
         let read = entries.iter().try_for_each(|entry| match entry[0].is_array() {
             true => clock::entry(&process_name(&entry[0][0], &entry[0][1]), &entry[1], batch),
-            false => Err(Fault::new("an entry of a PGo clock is not [[archetype, self], counter]")),
+            false => Err(LogProblem::new("an entry of a PGo clock is not [[archetype, self], counter]")),
         });
         draft.take_clock(read);
     }

@@ -4,7 +4,7 @@ use serde_json::Value as Json;
 
 use super::cursor::Cursor;
 use super::part::{Part, Successor};
-use crate::execution::{Batch, Fault};
+use crate::execution::{Batch, LogProblem};
 use crate::limits;
 use crate::value::Value;
 use crate::words::clip;
@@ -50,14 +50,14 @@ fn scan_entries<'a>(mut cursor: Cursor<'a>, Part { batch, successors, .. }: &mut
 }
 
 /// Reads a clock that stands in a text log or a table cell.
-pub fn from_text(text: &str, part: &mut Part) -> Result<(), Fault> {
+pub fn from_text(text: &str, part: &mut Part) -> Result<(), LogProblem> {
     let mut cursor = Cursor::new(text);
     if scan(&mut cursor, part) && cursor.peek().is_none() {
         return Ok(());
     }
     match parse_text(text) {
         Some(json) => from_json(&json, part),
-        None => Err(Fault::new(format!("cannot read the clock `{}`", clip(text, 80)))
+        None => Err(LogProblem::new(format!("cannot read the clock `{}`", clip(text, 80)))
             .help(r#"a clock is a JSON object of counters, such as {"a":2, "b":1}"#)),
     }
 }
@@ -68,7 +68,7 @@ pub fn parse_text(text: &str) -> Option<Json> {
     json.filter(|json: &Json| json.is_object() || json.is_array())
 }
 
-pub fn from_json(json: &Json, part: &mut Part) -> Result<(), Fault> {
+pub fn from_json(json: &Json, part: &mut Part) -> Result<(), LogProblem> {
     match json {
         Json::Object(entries) => {
             entries.iter().try_for_each(|(name, counter)| entry(name, counter, &mut part.batch))
@@ -77,20 +77,20 @@ pub fn from_json(json: &Json, part: &mut Part) -> Result<(), Fault> {
             .filter(|(_, counter)| **counter != 0)
             .try_for_each(|(index, counter)| entry(&index.to_string(), counter, &mut part.batch)),
         Json::String(text) => from_text(text, part),
-        other => Err(Fault::new(format!("the clock is {other}, not an object or array of counters"))),
+        other => Err(LogProblem::new(format!("the clock is {other}, not an object or array of counters"))),
     }
 }
 
-pub fn entry(name: &str, counter: &Json, batch: &mut Batch) -> Result<(), Fault> {
+pub fn entry(name: &str, counter: &Json, batch: &mut Batch) -> Result<(), LogProblem> {
     let whole = Value::from_json(counter).normal().as_integer();
     let exact = !counter.is_f64() || whole.is_some_and(|whole| whole < 1 << 53);
     let Some(value) = whole.filter(|_| exact).and_then(|whole| u64::try_from(whole).ok()) else {
-        return Err(Fault::new(format!("the counter of `{name}` is {counter}"))
+        return Err(LogProblem::new(format!("the counter of `{name}` is {counter}"))
             .help("a counter is a whole number from 0 to 2^64 - 1, without quotes"));
     };
     let process = batch.processes.number(name);
     if process as usize > limits::PROCESSES {
-        return Err(Fault::too_many_processes());
+        return Err(LogProblem::too_many_processes());
     }
     batch.tick(process, value);
     Ok(())

@@ -8,7 +8,7 @@ use serde_json::Value as Json;
 
 use super::clock;
 use super::part::Part;
-use crate::execution::{Blemish, Fault, Origin, VariableId, Write};
+use crate::execution::{LogProblem, Origin, VariableId, WarningKind, Write};
 use crate::value::{Nested, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, ValueEnum, serde::Deserialize)]
@@ -98,7 +98,7 @@ pub struct Draft<'a> {
     pub has_clock: bool,
     pub text: ArcStr,
     /// The first thing found wrong with the record.
-    pub fault: Option<Fault>,
+    pub fault: Option<LogProblem>,
 }
 
 impl<'a> Draft<'a> {
@@ -110,7 +110,7 @@ impl<'a> Draft<'a> {
         self.process = (!name.is_empty()).then(|| self.part.batch.processes.number(name));
     }
 
-    pub fn take_clock(&mut self, read: Result<(), Fault>) {
+    pub fn take_clock(&mut self, read: Result<(), LogProblem>) {
         self.has_clock = true;
         self.fault = self.fault.take().or(read.err());
     }
@@ -124,8 +124,9 @@ impl<'a> Draft<'a> {
                 self.name_process(&value.spelling())
             }
             (Some(Role::Process), _) => {
-                self.fault
-                    .get_or_insert(Fault::new(format!("the process is {value}, not a string or an integer")));
+                self.fault.get_or_insert(LogProblem::new(format!(
+                    "the process is {value}, not a string or an integer"
+                )));
             }
             (Some(Role::Event), _) => {
                 self.text = value.spelling();
@@ -179,14 +180,14 @@ impl<'a> Draft<'a> {
             (Some(fault), _) => part.fail(fault.at(origin, line, "this record")),
             (None, Some(process)) => part.batch.close(process, has_clock, text, origin),
             (None, None) if has_clock || part.batch.open_writes().iter().any(is_message) => part.fail(
-                Fault::new(format!("a record has no `{}`", fields.path(Role::Process)))
+                LogProblem::new(format!("a record has no `{}`", fields.path(Role::Process)))
                     .help("if the field has another name, give it with --field process=NAME")
                     .at(origin, line, "this record"),
             ),
             (None, None) => {
                 part.batch.abandon();
-                part.warnings.add(Blemish::NoClock, || {
-                    Fault::new("a record has no process and no clock; it is left out").at(
+                part.warnings.add(WarningKind::NoClock, || {
+                    LogProblem::new("a record has no process and no clock; it is left out").at(
                         origin,
                         line,
                         "this record",

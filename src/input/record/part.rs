@@ -6,7 +6,7 @@ use regex::Regex;
 
 use super::assignments::{self, Assignment};
 use super::cursor::Literal;
-use crate::execution::{Batch, Blemish, Fault, Origin, Warnings};
+use crate::execution::{Batch, LogProblem, Origin, WarningKind, Warnings};
 use crate::words::clip;
 
 /// Consecutive records of one execution, with what was wrong among them.
@@ -19,9 +19,9 @@ pub struct Part {
     pub skipped_lines: usize,
     /// A regex can leave several pieces of one line.
     last_skipped: Origin,
-    pub error: Option<Fault>,
+    pub error: Option<LogProblem>,
     /// A line that does not parse and that nothing here follows: an error unless the file ends with it.
-    pub unfinished: Option<Fault>,
+    pub unfinished: Option<LogProblem>,
     /// For the start of a clock, and then for each process of the batch.
     pub successors: Vec<Successor>,
 }
@@ -31,7 +31,7 @@ impl Part {
         Self { label: Some(label.trim().to_owned()), ..Self::default() }
     }
 
-    pub fn failed(error: Fault) -> Self {
+    pub fn failed(error: LogProblem) -> Self {
         Self { error: Some(error), ..Self::default() }
     }
 
@@ -41,7 +41,7 @@ impl Part {
     }
 
     /// Gives up on the record being read. The first error is the one reported.
-    pub fn fail(&mut self, error: Fault) {
+    pub fn fail(&mut self, error: LogProblem) {
         self.batch.abandon();
         self.error.get_or_insert(error);
     }
@@ -53,16 +53,19 @@ impl Part {
         }
         self.skipped_lines += usize::from(std::mem::replace(&mut self.last_skipped, origin) != origin);
         if resembles_clock(line) {
-            self.warnings.add(Blemish::StrayClock, || {
-                Fault::new("text that looks like a clock is in no record, and is left out")
+            self.warnings.add(WarningKind::StrayClock, || {
+                LogProblem::new("text that looks like a clock is in no record, and is left out")
                     .help("if it is an event, mend the line, or describe the layout with --regex")
                     .at(origin, line, "this line")
             });
         } else if let Some(Assignment { name, value, .. }) = assignments::find_all(line).next() {
-            self.warnings.add(Blemish::StrayValue, || {
-                Fault::new(format!("`{name}={}` is in no record, so it sets no variable", clip(value, 40)))
-                    .help("if it belongs to an event, put it on the line of that event's message")
-                    .at(origin, line, "this line is left out")
+            self.warnings.add(WarningKind::StrayValue, || {
+                LogProblem::new(format!(
+                    "`{name}={}` is in no record, so it sets no variable",
+                    clip(value, 40)
+                ))
+                .help("if it belongs to an event, put it on the line of that event's message")
+                .at(origin, line, "this line is left out")
             });
         }
     }
@@ -70,7 +73,7 @@ impl Part {
 
 /// Follows one file's parts, to tell a cut-off last line from a broken one in the middle.
 #[derive(Debug, Default)]
-pub struct Tail(Option<Fault>);
+pub struct Tail(Option<LogProblem>);
 
 impl Tail {
     pub fn follow(&mut self, part: &mut Part) {
@@ -84,7 +87,8 @@ impl Tail {
     pub fn end(self, warnings: &mut Warnings) {
         if let Some(fault) = self.0 {
             let message = format!("the last line is left out: {}", fault.message);
-            warnings.add(Blemish::CutOff, || Fault { message, ..fault }.help("was the log cut off?"));
+            warnings
+                .add(WarningKind::CutOff, || LogProblem { message, ..fault }.help("was the log cut off?"));
         }
     }
 }

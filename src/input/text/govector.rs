@@ -1,7 +1,7 @@
 //! Recognises the usual layouts of GoVector and ShiViz, which are read without a regex.
 
 use super::delimiter::Delimiter;
-use super::header::Reading;
+use super::header::HeaderGuess;
 use crate::input::bytes::{lines, whole_lines};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,7 +15,7 @@ pub enum Layout {
 }
 
 fn is_event(line: &str) -> bool {
-    Reading::of_clock_line(line).is_some_and(|reading| reading.counter > 0)
+    HeaderGuess::of_clock_line(line).is_some_and(|reading| reading.counter > 0)
 }
 
 impl Layout {
@@ -25,7 +25,7 @@ impl Layout {
         let lines: Vec<_> = lines(head).collect();
         let events: Vec<_> = lines
             .iter()
-            .filter_map(|line| Reading::of(line))
+            .filter_map(|line| HeaderGuess::of(line))
             .filter(|reading| reading.counter > 0)
             .take(100)
             .collect();
@@ -34,7 +34,7 @@ impl Layout {
         }
         // A message can end in `{}`, as an initial state does. The clock of its event is then the next line.
         let is_header = |&index: &usize| {
-            Reading::of_clock_line(lines[index]).is_some_and(|reading| {
+            HeaderGuess::of_clock_line(lines[index]).is_some_and(|reading| {
                 reading.counter > 0
                     || events.iter().any(|event| event.host == reading.host)
                     || !reading.host.contains(' ') && !lines.get(index + 1).is_some_and(|next| is_event(next))
@@ -42,7 +42,7 @@ impl Layout {
         };
         let Some(first) = (0..lines.len()).find(is_header) else {
             // The clocks may lack their own entries, which deserves its own error.
-            let first = Reading::of(lines.iter().find(|line| is_text(line))?)?;
+            let first = HeaderGuess::of(lines.iter().find(|line| is_text(line))?)?;
             return (!first.has_message && !first.host.contains(' ')).then_some(Self::ClockFirst);
         };
         let ends_in_header = || lines.iter().rfind(|line| is_text(line)).is_some_and(|line| is_event(line));

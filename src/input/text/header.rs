@@ -1,6 +1,6 @@
 //! The line of a GoVector log that has the process and the clock.
 
-use crate::execution::{Fault, Origin, VariableId};
+use crate::execution::{LogProblem, Origin, VariableId};
 use crate::input::record::{Cursor, Part, assignments, clock};
 use crate::value::{TimeUnit, Value};
 
@@ -11,7 +11,7 @@ pub struct Header<'a> {
     /// What follows the clock.
     pub message: &'a str,
     /// Set if a counter is not a whole number.
-    fault: Option<Fault>,
+    fault: Option<LogProblem>,
 }
 
 impl<'a> Header<'a> {
@@ -80,7 +80,7 @@ fn is_named(host: &str, clock: &str) -> bool {
 }
 
 /// What a line would say if it were a header.
-pub struct Reading<'a> {
+pub struct HeaderGuess<'a> {
     pub host: &'a str,
     /// The host's own entry. A malformed one counts as 1.
     pub counter: u64,
@@ -89,7 +89,7 @@ pub struct Reading<'a> {
     pub has_message: bool,
 }
 
-impl<'a> Reading<'a> {
+impl<'a> HeaderGuess<'a> {
     pub fn of(line: &'a str) -> Option<Self> {
         let mut scratch = Part::default();
         let Header { host, message, fault, .. } = Header::read(line, &mut scratch)?;

@@ -11,8 +11,8 @@ use foldhash::{HashMap, HashSet};
 
 use super::delimiter::{Delimiter, is_append_mark};
 use super::govector::Layout;
-use super::header::{Header, Reading};
-use crate::execution::{Blemish, Fault, Origin};
+use super::header::{Header, HeaderGuess};
+use crate::execution::{LogProblem, Origin, WarningKind};
 use crate::input::bytes::lines;
 use crate::input::record::Part;
 
@@ -61,14 +61,14 @@ struct Line<'a> {
 }
 
 /// What all of a chunk says, wherever in it.
-struct Survey {
+struct ChunkSurvey {
     /// The processes in the clocks that stand beside plain text, and so are no messages.
     known: HashSet<ArcStr>,
     has_messages: bool,
 }
 
 /// A line cannot be placed without the past, or without the next chunk.
-struct Doubt;
+struct NeedsContext;
 
 pub struct Pairer<'a> {
     layout: Layout,
@@ -76,7 +76,7 @@ pub struct Pairer<'a> {
     past: Option<&'a mut Past>,
     is_last: bool,
     lines: Vec<Line<'a>>,
-    survey: OnceCell<Survey>,
+    survey: OnceCell<ChunkSurvey>,
     parts: Vec<Part>,
     part: Part,
 }
@@ -113,7 +113,7 @@ impl<'a> Pairer<'a> {
     }
 
     /// Reads from a line in a clock's place. Returns how many lines that took.
-    fn clock_first(&mut self, at: usize) -> Result<usize, Doubt> {
+    fn clock_first(&mut self, at: usize) -> Result<usize, NeedsContext> {
         if self.take_delimiter(at) {
             return Ok(1);
         }
@@ -139,7 +139,7 @@ impl<'a> Pairer<'a> {
     }
 
     /// Reads from a line in a message's place. Returns how many lines that took.
-    fn message_first(&mut self, at: usize) -> Result<usize, Doubt> {
+    fn message_first(&mut self, at: usize) -> Result<usize, NeedsContext> {
         let is_message = self.is_message(at)?;
         if !is_message && self.take_delimiter(at) {
             return Ok(1);
@@ -157,8 +157,12 @@ impl<'a> Pairer<'a> {
     }
 
     /// `None` past the end of the file.
-    fn line(&self, at: usize) -> Result<Option<Line<'a>>, Doubt> {
-        if at < self.lines.len() || self.is_last { Ok(self.lines.get(at).copied()) } else { Err(Doubt) }
+    fn line(&self, at: usize) -> Result<Option<Line<'a>>, NeedsContext> {
+        if at < self.lines.len() || self.is_last {
+            Ok(self.lines.get(at).copied())
+        } else {
+            Err(NeedsContext)
+        }
     }
 
     fn take_delimiter(&mut self, at: usize) -> bool {
@@ -169,7 +173,7 @@ impl<'a> Pairer<'a> {
     }
 
     /// Opens a record, if the line is a header.
-    fn header(&mut self, at: usize) -> Result<Option<Header<'a>>, Doubt> {
+    fn header(&mut self, at: usize) -> Result<Option<Header<'a>>, NeedsContext> {
         let header = Header::read(self.lines[at].text, &mut self.part)
             .filter(|header| self.layout == Layout::OneLine || header.message.is_empty());
         let may_be_sentence =
@@ -186,7 +190,7 @@ impl<'a> Pairer<'a> {
     /// Takes the counter of a header into the past, and returns the one that it replaces.
     fn advance(&mut self, at: usize) -> Option<(ArcStr, u64)> {
         let past = self.past.as_mut()?;
-        let Reading { host, counter, .. } = Reading::of(self.lines[at].text)?;
+        let HeaderGuess { host, counter, .. } = HeaderGuess::of(self.lines[at].text)?;
         Some((host.into(), past.counters.insert(host.into(), counter).unwrap_or(0)))
     }
 
@@ -194,9 +198,9 @@ impl<'a> Pairer<'a> {
         let Line { text, origin, .. } = self.lines[at];
         if let Some(past) = &mut self.past {
             past.has_messages = true;
-            if Reading::of_clock_line(text).is_some_and(|reading| reading.counter > 0) {
-                self.part.warnings.add(Blemish::ClockAsMessage, || {
-                    Fault::new("a line like a clock stands where a message belongs, and is read as one")
+            if HeaderGuess::of_clock_line(text).is_some_and(|reading| reading.counter > 0) {
+                self.part.warnings.add(WarningKind::ClockAsMessage, || {
+                    LogProblem::new("a line like a clock stands where a message belongs, and is read as one")
                         .help("if it is an event, give the one beside it a message, or a blank line")
                         .at(origin, text, "this line")
                 });
@@ -205,10 +209,10 @@ impl<'a> Pairer<'a> {
         text
     }
 
-    fn skip(&mut self, at: usize) -> Result<(), Doubt> {
+    fn skip(&mut self, at: usize) -> Result<(), NeedsContext> {
         let Line { text, origin, .. } = self.lines[at];
         let has_records = || match self.part.batch.records.is_empty() {
-            true => self.past.as_ref().map(|past| !past.counters.is_empty()).ok_or(Doubt),
+            true => self.past.as_ref().map(|past| !past.counters.is_empty()).ok_or(NeedsContext),
             false => Ok(true),
         };
         let lacks_clock = self.layout == Layout::MessageFirst && has_records()?;
@@ -217,8 +221,8 @@ impl<'a> Pairer<'a> {
             self.part.skip(text, origin);
             return Ok(());
         }
-        self.part.warnings.add(Blemish::CutOff, || {
-            let fault = Fault::new("the last line is part of no whole record, and is left out");
+        self.part.warnings.add(WarningKind::CutOff, || {
+            let fault = LogProblem::new("the last line is part of no whole record, and is left out");
             fault.at(origin, text, "this line").help(match lacks_clock {
                 true => "each message was read with the clock below it; if the first line is a title, use --format clock-first",
                 false => "was the log cut off?",
@@ -228,14 +232,14 @@ impl<'a> Pairer<'a> {
     }
 
     /// Whether a line in a message's place is one.
-    fn is_message(&self, at: usize) -> Result<bool, Doubt> {
+    fn is_message(&self, at: usize) -> Result<bool, NeedsContext> {
         let line = self.lines[at];
         if let Some(label) = self.delimiter.label(line.text) {
             let may_be_message = self.delimiter.is_guessed() && !is_append_mark(label);
             return Ok(may_be_message && self.is_message_like_delimiter(at)?);
         }
-        let Some(clock) = Reading::of_clock_line(line.text) else { return Ok(true) };
-        let (past, survey) = (self.past.as_deref().ok_or(Doubt)?, self.survey());
+        let Some(clock) = HeaderGuess::of_clock_line(line.text) else { return Ok(true) };
+        let (past, survey) = (self.past.as_deref().ok_or(NeedsContext)?, self.survey());
         let is_known = |host: &str| self.is_known(host).unwrap_or(false);
         let is_next = match (clock.counter, past.counter(clock.host)) {
             (0, latest) => latest == 0 && is_known(clock.host),
@@ -251,20 +255,20 @@ impl<'a> Pairer<'a> {
         }
         // As a message, it would leave the line below, or itself, with no clock.
         Ok(self.line(at + 1)?.map_or(self.layout == Layout::ClockFirst, |below| match self.layout {
-            Layout::MessageFirst => Reading::of_clock_line(below.text).is_some(),
+            Layout::MessageFirst => HeaderGuess::of_clock_line(below.text).is_some(),
             _ => !self.is_plain(below.text),
         }))
     }
 
     /// It is a message if it has a clock, and the counters do not start again after it.
-    fn is_message_like_delimiter(&self, at: usize) -> Result<bool, Doubt> {
+    fn is_message_like_delimiter(&self, at: usize) -> Result<bool, NeedsContext> {
         if self.layout == Layout::ClockFirst && self.lines[at].follows_blank {
             return Ok(false);
         }
-        let past = self.past.as_deref().ok_or(Doubt)?;
+        let past = self.past.as_deref().ok_or(NeedsContext)?;
         let below =
             self.line(at + 1)?.filter(|below| self.layout == Layout::ClockFirst || !below.follows_blank);
-        Ok(match below.and_then(|below| Reading::of_clock_line(below.text)) {
+        Ok(match below.and_then(|below| HeaderGuess::of_clock_line(below.text)) {
             Some(clock) => clock.counter > past.counter(clock.host),
             None => self.layout == Layout::ClockFirst,
         })
@@ -272,26 +276,28 @@ impl<'a> Pairer<'a> {
 
     fn is_plain(&self, line: &str) -> bool {
         self.delimiter.label(line).is_none()
-            && Reading::of_clock_line(line).is_none_or(|clock| clock.counter == 0)
+            && HeaderGuess::of_clock_line(line).is_none_or(|clock| clock.counter == 0)
     }
 
-    fn is_known(&self, host: &str) -> Result<bool, Doubt> {
-        Ok(self.past.as_deref().ok_or(Doubt)?.counters.contains_key(host)
+    fn is_known(&self, host: &str) -> Result<bool, NeedsContext> {
+        Ok(self.past.as_deref().ok_or(NeedsContext)?.counters.contains_key(host)
             || self.survey().known.contains(host))
     }
 
-    fn survey(&self) -> &Survey {
+    fn survey(&self) -> &ChunkSurvey {
         self.survey.get_or_init(|| {
             let plain: Vec<_> = self.lines.iter().map(|line| self.is_plain(line.text)).collect();
             let mut known = HashSet::default();
             for (at, line) in self.lines.iter().enumerate() {
                 let is_certain = self.layout == Layout::OneLine
                     || plain[at.saturating_sub(1)..plain.len().min(at + 2)].contains(&true);
-                if let Some(clock) = Reading::of(line.text).filter(|clock| is_certain && clock.counter > 0) {
+                if let Some(clock) =
+                    HeaderGuess::of(line.text).filter(|clock| is_certain && clock.counter > 0)
+                {
                     known.extend(clock.others.into_iter().chain([clock.host.into()]));
                 }
             }
-            Survey { known, has_messages: plain.contains(&true) }
+            ChunkSurvey { known, has_messages: plain.contains(&true) }
         })
     }
 }

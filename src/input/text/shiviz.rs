@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use super::delimiter::{Delimiter, is_append_mark};
 use super::header::is_nobody;
 use super::javascript::{Found, JsRegex};
-use crate::execution::{Fault, Origin, VariableId};
+use crate::execution::{LogProblem, Origin, VariableId};
 use crate::input::bytes::{lines, whole_lines};
 use crate::input::record::{Draft, Fields, Part, Role, assignments, clock};
 use crate::problem::{Excerpt, Problem};
@@ -148,7 +148,7 @@ impl RecordRegex {
             None => assignments::write_all(event.unwrap_or_default(), &mut draft.part.batch),
             Some(Ok(exact)) => exact.apply(origin, &mut draft),
             Some(Err(error)) => {
-                draft.fault = Some(Fault::new(format!("malformed `{EXACT_GROUP}` group: {error}")))
+                draft.fault = Some(LogProblem::new(format!("malformed `{EXACT_GROUP}` group: {error}")))
             }
         }
         for (group, name) in self.regex.groups.iter().enumerate().filter(|&(group, _)| Some(group) != exact) {

@@ -1,7 +1,7 @@
 //! The two lines at the top of a ShiViz upload file: the regex for a record, and the one between executions.
 
 use super::delimiter::Delimiter;
-use super::header::Reading;
+use super::header::HeaderGuess;
 use super::javascript::JsRegex;
 
 /// What GoVector writes on line 1. Its records are read without it, which is faster.
@@ -66,5 +66,5 @@ fn starts_with_record(regex: &str, text: &str) -> bool {
         regex.each_match(&text, |found| _ = first_match.get_or_insert(found.range.start));
     }
     let line = text.lines().next().unwrap_or_default();
-    first_match.is_some_and(|start| start < line.len()) || Reading::of(line).is_some()
+    first_match.is_some_and(|start| start < line.len()) || HeaderGuess::of(line).is_some()
 }

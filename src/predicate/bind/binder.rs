@@ -19,13 +19,13 @@ use crate::value::Value;
 use crate::words::grouped;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-struct Reading {
+struct SlotOf {
     process: ProcessId,
     slot: SlotId,
 }
 
 /// A node is copied as it is rewritten and split, and again into a formula.
-const NODE_BYTES: usize = 2 * size_of::<Expr<Reading>>();
+const NODE_BYTES: usize = 2 * size_of::<Expr<SlotOf>>();
 
 pub struct Binder<'a> {
     names: &'a [ArcStr],
@@ -33,7 +33,7 @@ pub struct Binder<'a> {
     catalog: Option<&'a Catalog>,
     budget: &'a Budget<'a>,
     machines: Vec<Machine>,
-    terms: HashMap<Expr<Reading>, TermId>,
+    terms: HashMap<Expr<SlotOf>, TermId>,
     /// The process that each binding in scope stands for.
     bound: Vec<ProcessId>,
     size: usize,
@@ -168,11 +168,11 @@ impl<'a> Binder<'a> {
         }
     }
 
-    fn lower_all(&mut self, nodes: &[Node]) -> Result<Vec<Expr<Reading>>, Stopped> {
+    fn lower_all(&mut self, nodes: &[Node]) -> Result<Vec<Expr<SlotOf>>, Stopped> {
         nodes.iter().map(|node| self.lower(node)).collect()
     }
 
-    fn lower(&mut self, node: &Node) -> Result<Expr<Reading>, Stopped> {
+    fn lower(&mut self, node: &Node) -> Result<Expr<SlotOf>, Stopped> {
         self.size += 1;
         if self.size > limits::PREDICATE_SIZE {
             return Err(too_large(&node.span).into());
@@ -237,18 +237,18 @@ impl<'a> Binder<'a> {
         })
     }
 
-    fn read(&mut self, subject: &Subject, input: Input, label: impl FnOnce() -> ArcStr) -> Expr<Reading> {
+    fn read(&mut self, subject: &Subject, input: Input, label: impl FnOnce() -> ArcStr) -> Expr<SlotOf> {
         let Some(process) = self.process(subject) else { return Expr::UNSET };
         let slots = &mut self.machines[process].slots;
         let index = slots.iter().position(|slot| slot.input == input).unwrap_or_else(|| {
             slots.push(Slot { input, label: label() });
             slots.len() - 1
         });
-        Expr::Leaf(Reading { process, slot: SlotId(index) })
+        Expr::Leaf(SlotOf { process, slot: SlotId(index) })
     }
 
-    fn split(&mut self, expr: Expr<Reading>) -> Expr<TermId> {
-        let process_of = |reading: &Reading| reading.process;
+    fn split(&mut self, expr: Expr<SlotOf>) -> Expr<TermId> {
+        let process_of = |reading: &SlotOf| reading.process;
         if let Reach::One(process) = expr.reach(&process_of) {
             let terms = &mut self.machines[process].terms;
             return Expr::Leaf(*self.terms.entry(expr).or_insert_with_key(|expr| {

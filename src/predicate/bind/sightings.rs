@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use arcstr::ArcStr;
 
 use crate::budget::{Budget, Halt};
-use crate::execution::Trace;
+use crate::execution::Execution;
 use crate::predicate::eval::Operator;
 use crate::predicate::keys::KeyTable;
 use crate::predicate::pattern::Pattern;
@@ -54,7 +54,7 @@ impl Sightings {
     /// Looks until each regex has matched, or `captures` times if what it captures matters.
     pub fn search(
         &mut self,
-        trace: &Trace,
+        execution: &Execution,
         keys: &KeyTable,
         captures: usize,
         budget: &Budget,
@@ -62,8 +62,8 @@ impl Sightings {
         for sighting in &mut self.0 {
             let enough = if sighting.is_captured { captures } else { 1 };
             let (is_text, variable) =
-                (sighting.variable == "event", trace.variables.find(&sighting.variable));
-            for process in &trace.processes {
+                (sighting.variable == "event", execution.variables.find(&sighting.variable));
+            for process in &execution.processes {
                 let mut previous = None;
                 for entry in &process.entries {
                     if sighting.matches >= enough {

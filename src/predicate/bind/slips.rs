@@ -3,7 +3,7 @@
 use arcstr::ArcStr;
 
 use crate::budget::{Budget, Halt};
-use crate::execution::Trace;
+use crate::execution::Execution;
 use crate::predicate::eval::{History, Operator};
 use crate::predicate::keys::KeyTable;
 use crate::predicate::pattern::{KeyId, Pattern};
@@ -13,7 +13,7 @@ use crate::value::Value;
 use crate::words::listed;
 
 /// Where one side of a comparison gets its values.
-enum Source<'a> {
+enum ValueSource<'a> {
     Variable(&'a Who, &'a str),
     Capture(&'a Pattern),
     ProcessName,
@@ -28,7 +28,7 @@ enum Test<'a> {
 
 struct Probe<'a> {
     node: &'a Node,
-    source: Source<'a>,
+    source: ValueSource<'a>,
     test: Test<'a>,
     is_cleared: bool,
     /// A value that is nearly what the test wants.
@@ -37,15 +37,15 @@ struct Probe<'a> {
 
 pub struct Slips<'a>(Vec<Probe<'a>>);
 
-fn source(node: &Node) -> Option<Source<'_>> {
+fn source(node: &Node) -> Option<ValueSource<'_>> {
     match &node.kind {
-        Kind::Read(subject, variable) => Some(Source::Variable(&subject.who, variable)),
+        Kind::Read(subject, variable) => Some(ValueSource::Variable(&subject.who, variable)),
         Kind::Apply(Operator::Capture(pattern), _) if pattern.template().is_none() => {
-            Some(Source::Capture(pattern))
+            Some(ValueSource::Capture(pattern))
         }
         Kind::History(_, History::Last, operands) => source(&operands[0]),
-        Kind::Name(_) => Some(Source::ProcessName),
-        Kind::Key(key) => Some(Source::Key(*key)),
+        Kind::Name(_) => Some(ValueSource::ProcessName),
+        Kind::Key(key) => Some(ValueSource::Key(*key)),
         _ => None,
     }
 }
@@ -58,7 +58,7 @@ impl<'a> Slips<'a> {
     }
 
     fn collect(&mut self, node: &'a Node) {
-        let mut add = |source: Option<Source<'a>>, test| {
+        let mut add = |source: Option<ValueSource<'a>>, test| {
             self.0.extend(source.map(|source| Probe { node, source, test, is_cleared: false, near: None }));
         };
         match &node.kind {
@@ -72,15 +72,15 @@ impl<'a> Slips<'a> {
                 }
             }
             Kind::Apply(Operator::Matches(pattern), text) if matches!(text[0].kind, Kind::Name(_)) => {
-                add(Some(Source::ProcessName), Test::Matches(pattern));
+                add(Some(ValueSource::ProcessName), Test::Matches(pattern));
             }
             _ => {}
         }
         node.children().iter().for_each(|child| self.collect(child));
     }
 
-    pub fn search(&mut self, trace: &Trace, keys: &KeyTable, budget: &Budget) -> Result<(), Halt> {
-        self.0.iter_mut().try_for_each(|probe| probe.search(trace, keys, budget))
+    pub fn search(&mut self, execution: &Execution, keys: &KeyTable, budget: &Budget) -> Result<(), Halt> {
+        self.0.iter_mut().try_for_each(|probe| probe.search(execution, keys, budget))
     }
 
     /// What was found, in all the executions that were searched.
@@ -97,7 +97,7 @@ impl<'a> Slips<'a> {
                     at(format!("a key is logged as both {} and {text}, which are not equal", near.spelling()))
                         .help("log it with one type everywhere")
                 }
-                (Test::Equals(_) | Test::Matches(_), None, Source::ProcessName) => {
+                (Test::Equals(_) | Test::Matches(_), None, ValueSource::ProcessName) => {
                     at("no process has such a name".to_owned())
                         .help(format!("the processes are {}", listed(processes.clone())))
                 }
@@ -109,23 +109,25 @@ impl<'a> Slips<'a> {
 }
 
 impl Probe<'_> {
-    fn search(&mut self, trace: &Trace, keys: &KeyTable, budget: &Budget) -> Result<(), Halt> {
-        if matches!(self.test, Test::IsKey(_)) && (self.near.is_some() || !self.may_mix_types(trace, keys)) {
+    fn search(&mut self, execution: &Execution, keys: &KeyTable, budget: &Budget) -> Result<(), Halt> {
+        if matches!(self.test, Test::IsKey(_))
+            && (self.near.is_some() || !self.may_mix_types(execution, keys))
+        {
             return Ok(());
         }
-        if let Source::Key(key) = self.source {
+        if let ValueSource::Key(key) = self.source {
             keys.combinations.iter().for_each(|combination| self.see(&combination[key.index()].value, keys));
             return Ok(());
         }
-        for process in &trace.processes {
+        for process in &execution.processes {
             let variable = match self.source {
-                Source::ProcessName => {
+                ValueSource::ProcessName => {
                     self.see(&Value::Text(process.name.clone()), keys);
                     continue;
                 }
-                Source::Variable(Who::Named(name), _) if *name != process.name => continue,
-                Source::Variable(_, name) => trace.variables.find(name),
-                Source::Capture(_) | Source::Key(_) => None,
+                ValueSource::Variable(Who::Named(name), _) if *name != process.name => continue,
+                ValueSource::Variable(_, name) => execution.variables.find(name),
+                ValueSource::Capture(_) | ValueSource::Key(_) => None,
             };
             for entry in &process.entries {
                 if self.is_cleared {
@@ -133,11 +135,11 @@ impl Probe<'_> {
                 }
                 budget.spend(4 + entry.text.len())?;
                 match self.source {
-                    Source::Capture(pattern) => pattern
+                    ValueSource::Capture(pattern) => pattern
                         .capture(&entry.text, &[])
                         .into_iter()
                         .for_each(|text| self.see(&Value::from_capture(text), keys)),
-                    Source::Variable(_, "event") => self.see(&Value::Text(entry.text.clone()), keys),
+                    ValueSource::Variable(_, "event") => self.see(&Value::Text(entry.text.clone()), keys),
                     _ => variable
                         .and_then(|id| process.written(entry, id))
                         .into_iter()
@@ -149,10 +151,12 @@ impl Probe<'_> {
     }
 
     /// Looking each value up among many keys is slow, and needless if all have one type.
-    fn may_mix_types(&self, trace: &Trace, keys: &KeyTable) -> bool {
-        let (Test::IsKey(key), Source::Variable(_, name)) = (&self.test, &self.source) else { return true };
-        let (variable, types) = (trace.variables.find(name), keys.types[key.index()]);
-        let writes = trace.processes.iter().flat_map(|process| process.all_writes());
+    fn may_mix_types(&self, execution: &Execution, keys: &KeyTable) -> bool {
+        let (Test::IsKey(key), ValueSource::Variable(_, name)) = (&self.test, &self.source) else {
+            return true;
+        };
+        let (variable, types) = (execution.variables.find(name), keys.types[key.index()]);
+        let writes = execution.processes.iter().flat_map(|process| process.all_writes());
         writes
             .filter(|write| Some(write.variable) == variable)
             .any(|write| write.value.is_set() && write.value.types() != types)

@@ -10,7 +10,7 @@ use super::expr::{Expr, Operator};
 use super::machine::Machine;
 use super::reach::{Reach, TermId, group_by_process};
 use crate::budget::{Allowance, Budget, Halt};
-use crate::execution::Trace;
+use crate::execution::Execution;
 use crate::order::{ProcessId, Projection, Rank};
 use crate::predicate::pattern::Key;
 use crate::value::Value;
@@ -38,13 +38,13 @@ pub type Formula = Expr<Term>;
 /// By process, and by index among its machine's terms.
 pub type Columns = Vec<Vec<Arc<Column>>>;
 
-pub fn columns(machines: &[Machine], trace: &Trace, allowance: &Allowance) -> Result<Columns, Halt> {
+pub fn columns(machines: &[Machine], execution: &Execution, allowance: &Allowance) -> Result<Columns, Halt> {
     let run = |(machine, process): (&Machine, _)| {
         machine
-            .columns(process, &trace.variables, &[], &allowance.budget())
+            .columns(process, &execution.variables, &[], &allowance.budget())
             .map(|columns| columns.into_iter().map(Arc::new).collect())
     };
-    machines.par_iter().zip(&trace.processes).map(run).collect()
+    machines.par_iter().zip(&execution.processes).map(run).collect()
 }
 
 /// Where the column of each term can be had.

@@ -17,7 +17,7 @@ impl Plan {
         budget: &Budget,
     ) -> Result<Vec<Arc<Column>>, Halt> {
         let remembered = self.memories.iter().map(|memory| memory.history.initial()).collect();
-        let mut at = Moment { plan: self, keys, mentions, remembered, rank: 0 };
+        let mut at = KeyState { plan: self, keys, mentions, remembered, rank: 0 };
         let is_shared = |term: &Expr<Signal>| matches!(term, Expr::Leaf(Signal::Shared(_)));
         let mut columns = vec![Column::default(); self.terms.len()];
         while at.rank <= self.last_rank {
@@ -54,7 +54,7 @@ impl Plan {
 }
 
 /// One key's machine in one state.
-struct Moment<'a> {
+struct KeyState<'a> {
     plan: &'a Plan,
     keys: &'a [Key],
     mentions: &'a [Mention],
@@ -62,7 +62,7 @@ struct Moment<'a> {
     rank: Rank,
 }
 
-impl Moment<'_> {
+impl KeyState<'_> {
     /// Lowers `horizon` to the first rank at which the value could differ, while the memories stay as they are.
     fn evaluate(&self, expr: &Expr<Signal>, horizon: &mut Rank) -> Result<Value, Halt> {
         match expr {

@@ -10,11 +10,11 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::plan::{Check, Mention, Plan, equal_range};
+use super::plan::{KeyCheck, Mention, Plan, equal_range};
 use super::planner::Planner;
 use super::table::{KeyTable, Symbol};
 use crate::budget::{Allowance, Budget, Halt};
-use crate::execution::Trace;
+use crate::execution::Execution;
 use crate::order::ProcessId;
 use crate::predicate::eval::{Column, Machine, TermId, Terms};
 use crate::predicate::pattern::{Choices, Key, MAX_KEY_NAMES};
@@ -58,12 +58,13 @@ impl Terms for KeyedTerms<'_> {
 impl<'a> KeyIndex<'a> {
     pub fn new(
         machines: &[Machine],
-        trace: &Trace,
+        execution: &Execution,
         table: &'a KeyTable,
         allowance: &Allowance,
     ) -> Result<Self, Halt> {
-        let plan = |(machine, process)| Planner::plan(machine, process, trace, &allowance.budget());
-        let plans: Vec<_> = machines.par_iter().zip(&trace.processes).map(plan).collect::<Result<_, _>>()?;
+        let plan = |(machine, process)| Planner::plan(machine, process, execution, &allowance.budget());
+        let plans: Vec<_> =
+            machines.par_iter().zip(&execution.processes).map(plan).collect::<Result<_, _>>()?;
         let found = plans.par_iter().enumerate().map(|(index, plan)| {
             plan.mentions(ProcessId(index as u32), table, &allowance.shared(plans.len()).budget())
         });
@@ -141,7 +142,7 @@ impl Plan {
     }
 }
 
-impl Check {
+impl KeyCheck {
     /// Adds to `named` each choice of keys for which `value` passes.
     fn find_keys(
         &self,

@@ -18,15 +18,15 @@ pub enum Signal {
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Check {
+pub enum KeyCheck {
     Equals(KeyId),
     Matches(Pattern),
 }
 
 /// A test of a shared column against keys. It is true wherever it mentions them.
 #[derive(Debug, PartialEq)]
-pub struct Test {
-    pub check: Check,
+pub struct KeyTest {
+    pub check: KeyCheck,
     pub subject: usize,
     /// The shared column with its result for keys that are not mentioned.
     pub otherwise: usize,
@@ -42,7 +42,7 @@ pub struct Memory {
 #[derive(Debug, Default)]
 pub struct Plan {
     pub shared: Vec<Arc<Column>>,
-    pub tests: Vec<Test>,
+    pub tests: Vec<KeyTest>,
     pub memories: Vec<Memory>,
     pub terms: Vec<Expr<Signal>>,
     /// Whether a key is read other than through a test, so that it matters even where it is not mentioned.

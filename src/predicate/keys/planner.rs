@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::plan::{Check, Memory, Plan, Signal, Test};
+use super::plan::{KeyCheck, KeyTest, Memory, Plan, Signal};
 use crate::budget::{Budget, Halt};
-use crate::execution::{Process, Trace};
+use crate::execution::{Execution, Process};
 use crate::order::Rank;
 use crate::predicate::eval::{Comparison, Expr, History, Input, Machine, Operator, SlotId};
 use crate::value::Value;
@@ -20,7 +20,7 @@ impl Planner {
     pub(super) fn plan(
         machine: &Machine,
         process: &Process,
-        trace: &Trace,
+        execution: &Execution,
         budget: &Budget,
     ) -> Result<Plan, Halt> {
         let shared = Machine { slots: machine.slots.clone(), terms: Vec::new() };
@@ -48,7 +48,7 @@ impl Planner {
         let terms = machine.terms.iter().map(|term| planner.convert(term)).collect();
         let shared = planner
             .shared
-            .columns(process, &trace.variables, &[], budget)?
+            .columns(process, &execution.variables, &[], budget)?
             .into_iter()
             .map(Arc::new)
             .collect();
@@ -81,8 +81,8 @@ impl Planner {
         })
     }
 
-    fn test(&mut self, check: Check, subject: &Expr<SlotId>, otherwise: Expr<SlotId>) -> Expr<Signal> {
-        let test = Test { check, subject: self.share(subject.clone()), otherwise: self.share(otherwise) };
+    fn test(&mut self, check: KeyCheck, subject: &Expr<SlotId>, otherwise: Expr<SlotId>) -> Expr<Signal> {
+        let test = KeyTest { check, subject: self.share(subject.clone()), otherwise: self.share(otherwise) };
         let index = self.plan.tests.iter().position(|known| *known == test).unwrap_or_else(|| {
             self.plan.tests.push(test);
             self.plan.tests.len() - 1
@@ -105,11 +105,11 @@ impl Planner {
                     if comparison.is_equality() && !self.is_keyed(subject) =>
                 {
                     let false_if_set = subject.clone().compare(Comparison::NotEqual, subject.clone());
-                    let equals = self.test(Check::Equals(*key), subject, false_if_set);
+                    let equals = self.test(KeyCheck::Equals(*key), subject, false_if_set);
                     if comparison == Comparison::Equal { equals } else { equals.under(Operator::Not) }
                 }
                 (Operator::Matches(pattern), [subject]) if !self.is_keyed(subject) => {
-                    self.test(Check::Matches(pattern.clone()), subject, expr.clone())
+                    self.test(KeyCheck::Matches(pattern.clone()), subject, expr.clone())
                 }
                 _ => {
                     let operands: Vec<_> = operands.iter().map(|operand| self.convert(operand)).collect();

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::source::KeySource;
 use crate::budget::{Allowance, Budget};
-use crate::execution::{Process, Trace};
+use crate::execution::{Execution, Process};
 use crate::limits;
 use crate::predicate::pattern::{Key, MAX_KEY_NAMES};
 use crate::stopped::Stopped;
@@ -32,16 +32,16 @@ pub struct KeyTable {
 }
 
 impl KeyTable {
-    pub fn new(sources: &[KeySource], trace: &Trace, allowance: &Allowance) -> Result<Self, Stopped> {
+    pub fn new(sources: &[KeySource], execution: &Execution, allowance: &Allowance) -> Result<Self, Stopped> {
         let mut table = Self::default();
         if sources.is_empty() {
             table.combinations.push(Vec::new());
             return Ok(table);
         }
-        let found = trace
+        let found = execution
             .processes
             .par_iter()
-            .map(|process| combinations(sources, trace, process, &allowance.budget()));
+            .map(|process| combinations(sources, execution, process, &allowance.budget()));
         let all = found.try_reduce(HashSet::default, |mut all, more| {
             all.extend(more);
             Ok(all)
@@ -96,26 +96,27 @@ impl KeyTable {
 /// The combinations that occur together in one record of `process`.
 fn combinations(
     sources: &[KeySource],
-    trace: &Trace,
+    execution: &Execution,
     process: &Process,
     budget: &Budget,
 ) -> Result<HashSet<Vec<Key>>, Stopped> {
-    let variables: Vec<_> = sources.iter().map(|source| trace.variables.find(source.span.as_str())).collect();
+    let variables: Vec<_> =
+        sources.iter().map(|source| execution.variables.find(source.span.as_str())).collect();
     let (mut found, mut seen) = (HashSet::default(), HashSet::default());
-    let mut values: Vec<Vec<Found>> = vec![Vec::new(); sources.len()];
+    let mut values: Vec<Vec<LoggedKey>> = vec![Vec::new(); sources.len()];
     for entry in &process.entries {
         for ((source, variable), values) in sources.iter().zip(&variables).zip(&mut values) {
             values.clear();
             budget.spend(1 + source.pattern.as_ref().map_or(0, |_| entry.text.len()))?;
             match &source.pattern {
                 _ if entry.counter == 0 && variable.is_none() => {}
-                Some(pattern) => values.extend(pattern.captures(&entry.text).map(Found::Text)),
-                None if source.span.as_str() == "event" => values.push(Found::Event(&entry.text)),
+                Some(pattern) => values.extend(pattern.captures(&entry.text).map(LoggedKey::Text)),
+                None if source.span.as_str() == "event" => values.push(LoggedKey::Event(&entry.text)),
                 None => values.extend(
                     variable
                         .and_then(|id| process.written(entry, id))
                         .filter(|value| value.is_set())
-                        .map(Found::Value),
+                        .map(LoggedKey::Value),
                 ),
             }
         }
@@ -123,7 +124,7 @@ fn combinations(
         if found.len().saturating_add(count) > limits::KEYS {
             let message = format!(
                 "{} has more than {} combinations of {}",
-                trace.label,
+                execution.label,
                 grouped(limits::KEYS),
                 counted(sources.len(), "key")
             );
@@ -146,13 +147,13 @@ fn combinations(
 
 /// A key as it stands in the log. Most are repeats, so nothing is copied until one proves to be new.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Found<'a> {
+enum LoggedKey<'a> {
     Text(&'a str),
     Event(&'a ArcStr),
     Value(&'a Value),
 }
 
-impl Found<'_> {
+impl LoggedKey<'_> {
     fn key(self) -> Key {
         match self {
             Self::Text(text) => Key { value: Value::from_capture(text), spelling: text.into() },

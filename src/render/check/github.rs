@@ -32,9 +32,9 @@ impl Results<'_> {
                     .evidence()
                     .events()
                     .into_iter()
-                    .max_by_key(|&event| failure.trace.order.depth(event));
+                    .max_by_key(|&event| failure.execution.order.depth(event));
                 let (name, text) = (&checked.check.name, unstyled(failure.page().as_str()));
-                match last.and_then(|event| failure.trace.location(event)) {
+                match last.and_then(|event| failure.execution.location(event)) {
                     Some(location) => annotation("error", location.file, location.line as usize, name, &text),
                     None => annotation("error", &spec, checked.check.line, name, &text),
                 }

@@ -7,7 +7,7 @@ use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 
 use super::{Failure, Results, label};
-use crate::execution::Trace;
+use crate::execution::Execution;
 use crate::input::Unreadable;
 use crate::problem::Problem;
 use crate::query::Status;
@@ -16,7 +16,7 @@ use crate::render::page::unstyled;
 use crate::spec::Checked;
 use crate::words::for_xml;
 
-struct Case {
+struct TestCase {
     name: String,
     time: Duration,
     status: Status,
@@ -27,7 +27,7 @@ struct Case {
 
 struct Suite {
     name: String,
-    cases: Vec<Case>,
+    cases: Vec<TestCase>,
 }
 
 pub struct Junit {
@@ -35,13 +35,13 @@ pub struct Junit {
     suites: Vec<Suite>,
 }
 
-impl Case {
+impl TestCase {
     fn error(name: &str, problem: &Problem) -> Self {
         let (message, details) = (problem.to_string(), diagnostic::text(problem));
         Self { name: name.to_owned(), time: Duration::ZERO, status: Status::Error, message, details }
     }
 
-    fn of(checked: &Checked, index: usize, trace: &Trace) -> Self {
+    fn of(checked: &Checked, index: usize, execution: &Execution) -> Self {
         let check = checked.check;
         let (question, verdicts) = match (&check.question, &checked.verdicts) {
             (Ok(question), Ok(verdicts)) => (question, &verdicts[index]),
@@ -49,7 +49,7 @@ impl Case {
         };
         let failures = verdicts.findings.iter().filter(|finding| finding.status != Status::Holds);
         let pages: Vec<_> = failures
-            .map(|finding| Failure { checked, question, trace, finding }.page().as_str().to_owned())
+            .map(|finding| Failure { checked, question, execution, finding }.page().as_str().to_owned())
             .collect();
         Self {
             name: check.name.clone(),
@@ -90,7 +90,7 @@ impl Case {
     }
 }
 
-fn totals<'a>(name: &str, cases: impl Iterator<Item = &'a Case> + Clone) -> [(&'static str, String); 4] {
+fn totals<'a>(name: &str, cases: impl Iterator<Item = &'a TestCase> + Clone) -> [(&'static str, String); 4] {
     let count = |statuses: &[Status]| {
         cases.clone().filter(|case| statuses.contains(&case.status)).count().to_string()
     };
@@ -105,7 +105,7 @@ fn totals<'a>(name: &str, cases: impl Iterator<Item = &'a Case> + Clone) -> [(&'
 impl Junit {
     /// The report of a spec that could not be run at all.
     pub fn of_error(spec: &str, problem: &Problem) -> Self {
-        let cases = vec![Case::error("the spec and its logs are readable", problem)];
+        let cases = vec![TestCase::error("the spec and its logs are readable", problem)];
         Self { name: spec.to_owned(), suites: vec![Suite { name: spec.to_owned(), cases }] }
     }
 
@@ -136,12 +136,12 @@ impl Results<'_> {
     /// A suite for each execution, and a case for each check.
     pub fn junit(&self) -> Junit {
         let suite = |execution| match execution {
-            Ok::<(usize, &Trace), &Unreadable>((index, trace)) => Suite {
-                name: trace.label.clone(),
-                cases: self.checks.iter().map(|checked| Case::of(checked, index, trace)).collect(),
+            Ok::<(usize, &Execution), &Unreadable>((index, execution)) => Suite {
+                name: execution.label.clone(),
+                cases: self.checks.iter().map(|checked| TestCase::of(checked, index, execution)).collect(),
             },
             Err(Unreadable { label, problem }) => {
-                Suite { name: label.clone(), cases: vec![Case::error("the log is readable", problem)] }
+                Suite { name: label.clone(), cases: vec![TestCase::error("the log is readable", problem)] }
             }
         };
         Junit { name: self.spec.path.display().to_string(), suites: self.executions().map(suite).collect() }

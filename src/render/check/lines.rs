@@ -3,7 +3,7 @@
 use serde_json::{Value as Json, json};
 
 use super::Results;
-use crate::execution::Trace;
+use crate::execution::Execution;
 use crate::input::Unreadable;
 use crate::query::Status;
 use crate::render::json;
@@ -16,7 +16,7 @@ impl Results<'_> {
             Err(Unreadable { label, problem }) => {
                 json!({"execution": label, "verdict": null, "error": problem.to_string(), "checks": []})
             }
-            Ok((index, trace)) => {
+            Ok((index, execution)) => {
                 let statuses = || self.checks.iter().map(|checked| checked.status_on(index));
                 let verdict = if statuses().any(|status| status == Status::Fails) {
                     Some(false)
@@ -24,14 +24,14 @@ impl Results<'_> {
                     Status::worst(statuses()).verdict()
                 };
                 let checks: Json =
-                    self.checks.iter().map(|checked| self.check_json(checked, index, trace)).collect();
-                json!({"execution": trace.label, "verdict": verdict, "checks": checks})
+                    self.checks.iter().map(|checked| self.check_json(checked, index, execution)).collect();
+                json!({"execution": execution.label, "verdict": verdict, "checks": checks})
             }
         };
         self.executions().map(|execution| of_execution(execution.map_err(Unreadable::clone))).collect()
     }
 
-    fn check_json(&self, checked: &Checked, index: usize, trace: &Trace) -> Json {
+    fn check_json(&self, checked: &Checked, index: usize, execution: &Execution) -> Json {
         let check = checked.check;
         let heading =
             json!({"name": check.name, "kind": check.kind, "verdict": checked.status_on(index).verdict()});
@@ -47,7 +47,7 @@ impl Results<'_> {
         }
         let finding = |finding: &Finding| {
             json::merged(
-                json::answer(trace, question, &finding.answer, self.extras),
+                json::answer(execution, question, &finding.answer, self.extras),
                 json!({"verdict": finding.status.verdict()}),
             )
         };

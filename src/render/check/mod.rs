@@ -8,15 +8,15 @@ mod text;
 pub use self::junit::Junit;
 use super::page::{Page, plain};
 use super::{json, verdict};
-use crate::execution::Trace;
-use crate::input::{Run, Unreadable};
+use crate::execution::Execution;
+use crate::input::{Corpus, Unreadable};
 use crate::predicate::Key;
 use crate::query::{Outcome, Question, Status};
 use crate::spec::{Checked, Finding, Spec};
 
 pub struct Results<'a> {
     pub spec: &'a Spec,
-    pub run: &'a Run,
+    pub corpus: &'a Corpus,
     pub checks: &'a [Checked<'a>],
     pub extras: json::Extras,
 }
@@ -25,7 +25,7 @@ pub struct Results<'a> {
 pub struct Failure<'a> {
     pub checked: &'a Checked<'a>,
     pub question: &'a Question,
-    pub trace: &'a Trace,
+    pub execution: &'a Execution,
     pub finding: &'a Finding,
 }
 
@@ -54,7 +54,7 @@ impl Failure<'_> {
         page.line(plain(format!("{}: {}{keys}", self.checked.check.kind, self.question.wording())));
         match &self.finding.answer.outcome {
             Outcome::Error(problem) => page.paragraph(plain(problem)),
-            _ => verdict::body(&mut page, self.trace, self.question, &self.finding.answer),
+            _ => verdict::body(&mut page, self.execution, self.question, &self.finding.answer),
         }
         page
     }
@@ -62,30 +62,27 @@ impl Failure<'_> {
 
 impl<'a> Results<'a> {
     pub fn status(&self) -> Status {
-        let unreadable = self.run.executions.iter().any(Result::is_err).then_some(Status::Error);
+        let unreadable = self.corpus.executions.iter().any(Result::is_err).then_some(Status::Error);
         Status::worst(self.checks.iter().map(Checked::status).chain(unreadable))
     }
 
     /// Of one check, in order of execution.
     pub fn failures(&self, checked: &'a Checked<'a>) -> Vec<Failure<'a>> {
         let (Ok(question), Ok(all)) = (&checked.check.question, &checked.verdicts) else { return Vec::new() };
-        let findings = self
-            .run
-            .traces()
-            .into_iter()
-            .zip(all)
-            .flat_map(|(trace, verdicts)| verdicts.findings.iter().map(move |finding| (trace, finding)));
+        let findings = self.corpus.readable().into_iter().zip(all).flat_map(|(execution, verdicts)| {
+            verdicts.findings.iter().map(move |finding| (execution, finding))
+        });
         findings
             .filter(|(_, finding)| finding.status != Status::Holds)
-            .map(|(trace, finding)| Failure { checked, question, trace, finding })
+            .map(|(execution, finding)| Failure { checked, question, execution, finding })
             .collect()
     }
 
     /// Each execution in order, with its index among the readable ones.
-    fn executions(&self) -> impl Iterator<Item = Result<(usize, &'a Trace), &'a Unreadable>> {
+    fn executions(&self) -> impl Iterator<Item = Result<(usize, &'a Execution), &'a Unreadable>> {
         let mut readable = 0..;
-        self.run.executions.iter().map(move |execution| {
-            execution.as_ref().map(|trace| (readable.next().unwrap_or_default(), trace))
+        self.corpus.executions.iter().map(move |execution| {
+            execution.as_ref().map(|execution| (readable.next().unwrap_or_default(), execution))
         })
     }
 }

@@ -10,7 +10,7 @@ use crate::words::{counted, grouped};
 impl Results<'_> {
     /// `more` adds to each failure's text; `shown` limits the failures shown for each check.
     pub fn text(&self, shown: usize, more: impl Fn(&mut Page, &Failure)) -> Page {
-        let (mut page, runs) = (Page::default(), self.run.executions.len());
+        let (mut page, runs) = (Page::default(), self.corpus.executions.len());
         for checked in self.checks {
             let all: &[Verdicts] = checked.verdicts.as_deref().unwrap_or_default();
             let (asked, failed) = all
@@ -44,7 +44,7 @@ impl Results<'_> {
             for failure in failures.iter().take(shown) {
                 let mut details = Page::default();
                 if runs > 1 {
-                    details.line(format!("in {}", paint(STRONG, &failure.trace.label)));
+                    details.line(format!("in {}", paint(STRONG, &failure.execution.label)));
                 }
                 details.append(&failure.page(), 0);
                 more(&mut details, failure);
@@ -60,13 +60,13 @@ impl Results<'_> {
                     ),
                 ));
             }
-            if let Some((trace, verdicts)) =
-                self.run.traces().into_iter().zip(all).next().filter(|_| self.extras.explain)
+            if let Some((execution, verdicts)) =
+                self.corpus.readable().into_iter().zip(all).next().filter(|_| self.extras.explain)
             {
                 let mut details = Page::default();
                 match verdicts.findings.first() {
                     Some(finding) => {
-                        verdict::explanation(&mut details, trace, &finding.answer, verdicts.uses_index)
+                        verdict::explanation(&mut details, execution, &finding.answer, verdicts.uses_index)
                     }
                     None => verdicts
                         .uses_index
@@ -89,13 +89,13 @@ impl Results<'_> {
         if let doubtful @ 1.. = self.checks.iter().filter(is_doubtful).count() {
             parts[0] += &format!(" ({doubtful} doubtful)");
         }
-        let unreadable = self.run.executions.iter().filter(|execution| execution.is_err()).count();
+        let unreadable = self.corpus.executions.iter().filter(|execution| execution.is_err()).count();
         parts.extend(
             (count(Status::Undecided) > 0).then(|| format!("{} undecided", count(Status::Undecided))),
         );
         parts.extend((count(Status::Error) > 0).then(|| format!("{} in error", count(Status::Error))));
         parts.extend((unreadable > 0).then(|| format!("{} unreadable", counted(unreadable, "run"))));
-        let events = self.run.traces().iter().map(|trace| trace.order.event_count()).sum();
+        let events = self.corpus.readable().iter().map(|execution| execution.order.event_count()).sum();
         format!(
             "{}: {}",
             counted(self.checks.len(), "check") + " on " + &counted(events, "event"),

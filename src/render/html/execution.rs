@@ -8,7 +8,7 @@ use petgraph::visit::EdgeRef;
 use serde_json::{Value as Json, json};
 
 use crate::budget::Halt;
-use crate::execution::Trace;
+use crate::execution::Execution;
 use crate::order::{EdgeKind, EventId, ProcessId, Stretch};
 use crate::value::Value;
 
@@ -38,16 +38,16 @@ impl<'a> Strings<'a> {
 }
 
 /// `stretches` must lie between two cuts.
-pub fn json(trace: &Trace, stretches: &[Stretch]) -> Result<Json, Halt> {
-    let order = &trace.order;
+pub fn json(execution: &Execution, stretches: &[Stretch]) -> Result<Json, Halt> {
+    let order = &execution.order;
     let mut events: Vec<_> = order
         .processes()
         .flat_map(|process| stretches[process].ranks().map(move |rank| process.at(rank)))
         .collect();
     // Where the file is in causal order, its lines stay as the user knows them.
-    events.sort_by_key(|&event| trace.entry(event).origin);
+    events.sort_by_key(|&event| execution.entry(event).origin);
     let graph = order.subgraph(stretches)?;
-    let origin = |node| trace.entry(graph[node]).origin;
+    let origin = |node| execution.entry(graph[node]).origin;
     let is_as_logged = graph.edge_references().all(|edge| origin(edge.source()) < origin(edge.target()));
     if !is_as_logged {
         events.sort_by_cached_key(|&event| order.depth(event));
@@ -64,15 +64,15 @@ pub fn json(trace: &Trace, stretches: &[Stretch]) -> Result<Json, Halt> {
     let messages: Vec<_> = edges.iter().flat_map(|&(receive, send, _)| [send, receive]).collect();
     let timed: Vec<_> = (0..edges.len()).filter(|&index| edges[index].2 == EdgeKind::Time).collect();
     let (mut strings, mut writes) = (Strings::default(), Vec::new());
-    let start = |process: ProcessId| trace.state(process.at(stretches[process].after));
+    let start = |process: ProcessId| execution.state(process.at(stretches[process].after));
     let mut states: Vec<_> = order.processes().map(start).collect();
     for (row, &event) in events.iter().enumerate() {
-        for member in states[event.process].apply(trace.writes(event)) {
+        for member in states[event.process].apply(execution.writes(event)) {
             writes.extend([row, member.index(), strings.value(&Value::Unset)]);
         }
 
         writes.extend(
-            trace
+            execution
                 .writes(event)
                 .iter()
                 .flat_map(|write| [row, write.variable.index(), strings.value(&write.value)]),
@@ -80,7 +80,7 @@ pub fn json(trace: &Trace, stretches: &[Stretch]) -> Result<Json, Halt> {
     }
     let processes: Json = (order.processes())
         .map(|process| {
-            let (log, after) = (&trace.processes[process], stretches[process].after);
+            let (log, after) = (&execution.processes[process], stretches[process].after);
             let initial: Vec<_> = start(process)
                 .values()
                 .flat_map(|(variable, value)| [variable.index(), strings.value(value)])
@@ -91,21 +91,21 @@ pub fn json(trace: &Trace, stretches: &[Stretch]) -> Result<Json, Halt> {
         .collect();
     let column =
         |cell: &mut dyn FnMut(EventId) -> Json| events.iter().map(|&event| cell(event)).collect::<Json>();
-    let counter = |event| match trace.entry(event).counter {
+    let counter = |event| match execution.entry(event).counter {
         small if small < 1 << 53 => json!(small),
         large => json!(large.to_string()),
     };
-    let texts: Json = events.iter().map(|&event| strings.text(&trace.entry(event).text)).collect();
+    let texts: Json = events.iter().map(|&event| strings.text(&execution.entry(event).text)).collect();
     Ok(json!({
-    "label": trace.label,
+    "label": execution.label,
             "total": order.event_count(),
-            "files": trace.files.iter().map(|file| file.as_str()).collect::<Json>(),
-            "variables": trace.variables.ids().map(|id| trace.variables.name(id)).collect::<Json>(),
+            "files": execution.files.iter().map(|file| file.as_str()).collect::<Json>(),
+            "variables": execution.variables.ids().map(|id| execution.variables.name(id)).collect::<Json>(),
             "processes": processes,
             "process": column(&mut |event| event.process.0.into()),
             "counter": column(&mut { counter }),
-            "file": column(&mut |event| trace.entry(event).origin.file.into()),
-            "line": column(&mut |event| trace.entry(event).origin.line.into()),
+            "file": column(&mut |event| execution.entry(event).origin.file.into()),
+            "line": column(&mut |event| execution.entry(event).origin.line.into()),
             "text": texts,
             "messages": messages,
     "timed": timed,

@@ -10,8 +10,8 @@ use super::check::Failure;
 use super::focus::Focus;
 use super::page::{Page, plain, unstyled};
 use super::{intervals, verdict};
-use crate::execution::Trace;
-use crate::input::Run;
+use crate::execution::Execution;
+use crate::input::Corpus;
 use crate::interval::{Interval, Pair, TimeModel};
 use crate::order::{EventId, ProcessId, Stretch};
 use crate::predicate::{Key, NEVER};
@@ -35,7 +35,7 @@ const SCRIPTS: [&str; 5] = [
 
 /// One thing to look at: an execution, perhaps with the evidence for an answer.
 struct View<'a> {
-    trace: &'a Trace,
+    execution: &'a Execution,
     title: String,
     status: Option<Status>,
     text: String,
@@ -49,25 +49,32 @@ pub struct Report<'a> {
 
 /// The part of an execution that is embedded.
 struct Window<'a> {
-    trace: &'a Trace,
+    execution: &'a Execution,
     stretches: Vec<Stretch>,
 }
 
 impl<'a> Report<'a> {
-    pub fn add_execution(&mut self, trace: &'a Trace) {
+    pub fn add_execution(&mut self, execution: &'a Execution) {
         self.views.push(View {
-            trace,
-            title: trace.label.clone(),
+            execution,
+            title: execution.label.clone(),
             status: None,
             text: String::new(),
             focus: Focus::default(),
         });
     }
 
-    fn add(&mut self, trace: &'a Trace, title: &str, status: Option<Status>, page: &Page, focus: Focus) {
+    fn add(
+        &mut self,
+        execution: &'a Execution,
+        title: &str,
+        status: Option<Status>,
+        page: &Page,
+        focus: Focus,
+    ) {
         if self.views.len() < MOST_VIEWS {
             self.views.push(View {
-                trace,
+                execution,
                 title: unstyled(title).trim().to_owned(),
                 status,
                 text: unstyled(page.as_str()),
@@ -78,59 +85,59 @@ impl<'a> Report<'a> {
 
     pub fn add_answer(
         &mut self,
-        trace: &'a Trace,
+        execution: &'a Execution,
         title: &str,
         status: Status,
         question: &Question,
         answer: &Answer,
     ) {
         let mut page = Page::default();
-        verdict::body(&mut page, trace, question, answer);
-        self.add(trace, title, Some(status), &page, Focus::on(trace, answer));
+        verdict::body(&mut page, execution, question, answer);
+        self.add(execution, title, Some(status), &page, Focus::on(execution, answer));
     }
 
-    pub fn add_pair(&mut self, trace: &'a Trace, keys: &str, pair: Pair, time: TimeModel) {
+    pub fn add_pair(&mut self, execution: &'a Execution, keys: &str, pair: Pair, time: TimeModel) {
         let mut page = Page::default();
-        intervals::pair(&mut page, trace, pair, time);
+        intervals::pair(&mut page, execution, pair, time);
         let title = format!(
             "{} {} {} {keys}",
-            intervals::name(trace, pair.x),
+            intervals::name(execution, pair.x),
             pair.relation,
-            intervals::name(trace, pair.y)
+            intervals::name(execution, pair.y)
         );
-        self.add(trace, &plain(title), None, &page, Focus::on_pair(pair));
+        self.add(execution, &plain(title), None, &page, Focus::on_pair(pair));
     }
 
     /// The checks that did not pass come first.
-    pub fn add_checks(&mut self, run: &'a Run, checks: &[Checked]) {
-        let traces = run.traces();
+    pub fn add_checks(&mut self, corpus: &'a Corpus, checks: &[Checked]) {
+        let executions = corpus.readable();
         for wants_failures in [true, false] {
             for checked in checks {
                 let (Ok(question), Ok(all)) = (&checked.check.question, &checked.verdicts) else { continue };
-                for (&trace, verdicts) in traces.iter().zip(all) {
+                for (&execution, verdicts) in executions.iter().zip(all) {
                     for finding in verdicts
                         .findings
                         .iter()
                         .filter(|finding| (finding.status != Status::Holds) == wants_failures)
                     {
-                        let label = if traces.len() > 1 { &trace.label } else { "" };
+                        let label = if executions.len() > 1 { &execution.label } else { "" };
                         let mark = if verdicts.doubts.is_empty() { "" } else { " (doubtful)" };
                         let title = format!(
                             "{}{mark} {} {label}",
                             checked.check.name,
                             Key::describe(&checked.key_names, &finding.answer.keys)
                         );
-                        let mut page = Failure { checked, question, trace, finding }.page();
+                        let mut page = Failure { checked, question, execution, finding }.page();
                         verdicts
                             .doubts
                             .iter()
                             .for_each(|doubt| page.paragraph(format!("Doubtful: {doubt}.")));
                         self.add(
-                            trace,
+                            execution,
                             &plain(title),
                             Some(finding.status),
                             &page,
-                            Focus::on(trace, &finding.answer),
+                            Focus::on(execution, &finding.answer),
                         );
                     }
                 }
@@ -143,7 +150,7 @@ impl<'a> Report<'a> {
             let mut page = Page::default();
             checked.doubts().iter().for_each(|doubt| page.paragraph(format!("Doubtful: {doubt}.")));
             self.add(
-                traces[0],
+                executions[0],
                 &plain(format!("{} (doubtful)", checked.check.name)),
                 None,
                 &page,
@@ -151,36 +158,36 @@ impl<'a> Report<'a> {
             );
         }
         if self.views.is_empty() {
-            traces.into_iter().take(MOST_VIEWS).for_each(|trace| self.add_execution(trace));
+            executions.into_iter().take(MOST_VIEWS).for_each(|execution| self.add_execution(execution));
         }
     }
 
     fn data(&self) -> Result<Json, Problem> {
-        let mut distinct: Vec<*const Trace> =
-            self.views.iter().map(|view| std::ptr::from_ref(view.trace)).collect();
+        let mut distinct: Vec<*const Execution> =
+            self.views.iter().map(|view| std::ptr::from_ref(view.execution)).collect();
         distinct.sort();
         distinct.dedup();
-        let total = |trace: &Trace| trace.order.event_count();
-        let large = self.views.iter().filter(|view| total(view.trace) > WINDOW_EVENTS).count();
+        let total = |execution: &Execution| execution.order.event_count();
+        let large = self.views.iter().filter(|view| total(view.execution) > WINDOW_EVENTS).count();
         let size = WINDOW_EVENTS.min(PAGE_EVENTS / large.max(distinct.len()).max(1));
         let mut windows: Vec<Window> = Vec::new();
         let mut views = Vec::new();
         for view in &self.views {
-            let anchors = view.focus.anchors(&view.trace.order);
+            let anchors = view.focus.anchors(&view.execution.order);
             let covers = |window: &Window| {
                 let is_inside =
                     |anchor: &EventId| window.stretches[anchor.process].ranks().contains(&anchor.rank);
-                std::ptr::eq(window.trace, view.trace) && anchors.iter().all(is_inside)
+                std::ptr::eq(window.execution, view.execution) && anchors.iter().all(is_inside)
             };
             let index = windows.iter().position(covers).unwrap_or_else(|| {
-                windows.push(Window::around(view.trace, &anchors, size));
+                windows.push(Window::around(view.execution, &anchors, size));
                 windows.len() - 1
             });
             views.push(view.json(index));
         }
         let executions: Json = windows
             .iter()
-            .map(|window| execution::json(window.trace, &window.stretches))
+            .map(|window| execution::json(window.execution, &window.stretches))
             .collect::<Result<_, _>>()?;
         Ok(json!({"executions": executions, "views": views}))
     }
@@ -204,14 +211,14 @@ impl<'a> Report<'a> {
 
 impl<'a> Window<'a> {
     /// About `size` events, taken in causal order around the last anchor.
-    fn around(trace: &'a Trace, anchors: &[EventId], size: usize) -> Self {
-        let order = &trace.order;
+    fn around(execution: &'a Execution, anchors: &[EventId], size: usize) -> Self {
+        let order = &execution.order;
         if order.event_count() <= size {
-            return Self { trace, stretches: order.whole() };
+            return Self { execution, stretches: order.whole() };
         }
         let last =
             anchors.iter().copied().max_by_key(|&anchor| order.depth(anchor)).unwrap_or(ProcessId(0).at(0));
-        Self { trace, stretches: order.nearest(&order.whole(), last, size) }
+        Self { execution, stretches: order.nearest(&order.whole(), last, size) }
     }
 }
 

@@ -8,7 +8,7 @@ use crate::input::{self, Options, Source};
 use crate::predicate::{Binder, Grammar, Predicate, Sense};
 use crate::problem::Problem;
 use crate::query::{Question, Status};
-use crate::watch::{Conjunctions, Modality, Scope};
+use crate::watch::{Conjunctions, Scope, WatchMode};
 
 /// Give a verdict on a growing log, as soon as it is certain
 #[derive(Debug, clap::Args)]
@@ -19,7 +19,7 @@ use crate::watch::{Conjunctions, Modality, Scope};
 
 Each process's records must arrive in counter order. See cutline-watch(7).")]
 pub struct Watch {
-    modality: Modality,
+    modality: WatchMode,
     /// A condition on the global state; see cutline-predicates(7)
     #[arg(allow_hyphen_values = true)]
     predicate: String,
@@ -88,8 +88,8 @@ impl Watch {
 
     fn question(&self, predicate: &Predicate, open_ended: bool) -> Question {
         match self.modality {
-            Modality::Possibly => Question::Possibly(predicate.clone(), Sense::True),
-            Modality::Definitely => Question::Definitely { predicate: predicate.clone(), open_ended },
+            WatchMode::Possibly => Question::Possibly(predicate.clone(), Sense::True),
+            WatchMode::Definitely => Question::Definitely { predicate: predicate.clone(), open_ended },
         }
     }
 }

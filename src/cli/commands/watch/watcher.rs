@@ -8,8 +8,8 @@ use serde_json::json;
 use super::Watch;
 use crate::cli::answering::Wishes;
 use crate::cli::console::Console;
-use crate::execution::{Batch, Blemish, Builder, Fault, Warnings};
-use crate::input::{self, Delivery, Options, Run, Source};
+use crate::execution::{Batch, Builder, LogProblem, WarningKind, Warnings};
+use crate::input::{self, Arrived, Corpus, Options, Source};
 use crate::predicate::Predicate;
 use crate::problem::Problem;
 use crate::query::{Answer, Inquiry, Outcome, Status};
@@ -23,12 +23,12 @@ const LULL: Duration = Duration::from_millis(20);
 
 /// Why the records stopped being taken.
 enum Stop {
-    Log(Fault),
+    Log(LogProblem),
     Other(Problem),
 }
 
-impl From<Fault> for Stop {
-    fn from(fault: Fault) -> Self {
+impl From<LogProblem> for Stop {
+    fn from(fault: LogProblem) -> Self {
         Self::Log(fault)
     }
 }
@@ -49,7 +49,7 @@ pub struct Watcher<'a> {
     /// Whether a verdict may come before the end.
     is_eager: bool,
     clockless: Warnings,
-    warned: Vec<Blemish>,
+    warned: Vec<WarningKind>,
     reported: usize,
 }
 
@@ -87,7 +87,7 @@ impl<'a> Watcher<'a> {
 
     pub fn run(
         &mut self,
-        feed: &Receiver<Result<Delivery, Problem>>,
+        feed: &Receiver<Result<Arrived, Problem>>,
         console: &mut Console,
     ) -> anyhow::Result<Status> {
         let (mut asked_of, mut next_ask) = (0, Instant::now());
@@ -115,11 +115,12 @@ impl<'a> Watcher<'a> {
         }
     }
 
-    fn take(&mut self, Delivery { batch, warnings }: Delivery, console: &mut Console) -> Result<(), Problem> {
+    fn take(&mut self, Arrived { batch, warnings }: Arrived, console: &mut Console) -> Result<(), Problem> {
         self.gate.warnings.merge(warnings);
         if self.is_eager {
             batch.records.iter().filter(|record| record.ticks.is_none()).for_each(|record| {
-                self.clockless.add(Blemish::NoClock, || Fault::no_clock(record.origin, &record.text));
+                self.clockless
+                    .add(WarningKind::NoClock, || LogProblem::no_clock(record.origin, &record.text));
             });
             self.gate.admit(&batch).map_err(|fault| input::explain(fault, self.sources))?;
             self.release()?;
@@ -158,8 +159,8 @@ impl<'a> Watcher<'a> {
     /// Each kind of warning is given once, when it is first seen.
     fn warn(&mut self, console: &mut Console) -> Result<(), Problem> {
         let mut fresh = std::mem::take(&mut self.gate.warnings);
-        fresh.0.retain(|warning| !self.warned.contains(&warning.blemish));
-        self.warned.extend(fresh.0.iter().map(|warning| warning.blemish));
+        fresh.0.retain(|warning| !self.warned.contains(&warning.kind));
+        self.warned.extend(fresh.0.iter().map(|warning| warning.kind));
         self.options
             .tolerate(input::explain_warnings(fresh, self.sources))
             .map(|warnings| console.warn(warnings))
@@ -194,7 +195,7 @@ impl<'a> Watcher<'a> {
         console.flush().map(|()| !flags.all)
     }
 
-    fn as_run(&self, builder: Builder) -> Run {
+    fn as_run(&self, builder: Builder) -> Corpus {
         input::finish(&self.label(), builder, self.sources, self.options).into_run(&self.options.initials)
     }
 
@@ -202,20 +203,20 @@ impl<'a> Watcher<'a> {
         if self.scope.confirm().is_err() {
             return Ok(None);
         }
-        let (run, question, asking) =
+        let (corpus, question, asking) =
             (self.as_run(self.closed.clone()), self.flags.question(self.predicate, true), &self.flags.asking);
         let mut settings = asking.budget.settings(console, None);
         // A hard question must not keep the input waiting; at the end it gets the whole budget.
         settings.limits.time = settings.limits.time.min(Duration::from_secs(2));
         let is_true = |answer: &Answer| matches!(answer.outcome, Outcome::Verdict(true, _));
-        if !Inquiry::new(&run, &[], &[], settings.accounts(&run)).is_ok_and(|inquiry| {
+        if !Inquiry::new(&corpus, &[], &[], settings.accounts(&corpus)).is_ok_and(|inquiry| {
             question.ask(&inquiry, &settings).iter().any(|answers| answers.list.iter().any(is_true))
         }) {
             return Ok(None);
         }
         asking
             .answer(
-                Box::leak(Box::new(run)),
+                Box::leak(Box::new(corpus)),
                 &question,
                 &Wishes { is_early: true, ..Wishes::default() },
                 console,
@@ -226,12 +227,12 @@ impl<'a> Watcher<'a> {
     fn finish(&mut self, console: &mut Console) -> anyhow::Result<Status> {
         let (flags, question) = (self.flags, self.flags.question(self.predicate, self.flags.open_ended));
         if let Some(whole) = self.whole.take() {
-            let run = Box::leak(Box::new(self.as_run(whole)));
-            console.warn(run.warnings.drain(..));
-            run.executions[0].as_ref().map_err(|unreadable| unreadable.problem.clone())?;
+            let corpus = Box::leak(Box::new(self.as_run(whole)));
+            console.warn(corpus.warnings.drain(..));
+            corpus.executions[0].as_ref().map_err(|unreadable| unreadable.problem.clone())?;
             anyhow::ensure!(!flags.all, "--all needs records with clocks");
             return flags.asking.answer(
-                run,
+                corpus,
                 &question,
                 &Wishes { observation: flags.observation, ..Wishes::default() },
                 console,

@@ -8,29 +8,29 @@ use super::bytes::Source;
 use super::load::{Loaded, Unreadable, load};
 use super::options::Options;
 use crate::budget::Progress;
-use crate::execution::{Catalog, Initial, Trace};
+use crate::execution::{Catalog, Execution, Initial};
 use crate::problem::Problem;
 use crate::words::listed;
 
 /// All the executions that one command is about.
 #[derive(Debug)]
-pub struct Run {
-    pub executions: Vec<Result<Trace, Unreadable>>,
+pub struct Corpus {
+    pub executions: Vec<Result<Execution, Unreadable>>,
     /// The executions that `--only-run` passes over.
-    pub others: Vec<Trace>,
+    pub others: Vec<Execution>,
     pub warnings: Vec<Problem>,
     pub catalog: Catalog,
 }
 
-impl Run {
+impl Corpus {
     pub fn load(paths: &[PathBuf], options: &Options, progress: &Progress) -> Self {
         let load_together = |paths: &[PathBuf]| {
             let name = listed(paths.iter().map(|path| path.display()));
             match paths.iter().map(|path| Source::expand(path)).collect::<Result<Vec<_>, _>>() {
                 Ok(sources) => {
                     let mut loaded = load(&name, &sources.concat(), options, progress);
-                    for trace in loaded.executions.iter_mut().flatten().filter(|_| options.each) {
-                        trace.provenance.path = paths.first().cloned();
+                    for execution in loaded.executions.iter_mut().flatten().filter(|_| options.each) {
+                        execution.provenance.path = paths.first().cloned();
                     }
                     loaded
                 }
@@ -39,11 +39,11 @@ impl Run {
         };
         let together = if options.each { 1 } else { paths.len().max(1) };
         let logs: Vec<_> = paths.par_chunks(together).map(load_together).collect();
-        let mut run = logs.into_iter().fold(Loaded::default(), Loaded::merge).into_run(&options.initials);
+        let mut corpus = logs.into_iter().fold(Loaded::default(), Loaded::merge).into_run(&options.initials);
         if let Some(position) = options.only_run {
-            run.keep_only(position);
+            corpus.keep_only(position);
         }
-        run
+        corpus
     }
 
     fn keep_only(&mut self, position: usize) {
@@ -59,19 +59,19 @@ impl Run {
         self.others = all.into_iter().flatten().collect();
     }
 
-    pub fn traces(&self) -> Vec<&Trace> {
+    pub fn readable(&self) -> Vec<&Execution> {
         self.executions.iter().flatten().collect()
     }
 }
 
 impl Loaded {
     /// Applies the initial values, which depend on what all the executions log.
-    pub fn into_run(mut self, initials: &[Initial]) -> Run {
+    pub fn into_run(mut self, initials: &[Initial]) -> Corpus {
         let own: Vec<_> =
             self.executions.par_iter().map(|execution| execution.as_ref().ok().map(Catalog::of)).collect();
         let mut catalog = own.iter().flatten().fold(Catalog::default(), Catalog::merge);
         for ((execution, own), position) in self.executions.iter_mut().zip(own).zip(1..) {
-            if let Ok(Trace { provenance, .. }) = execution {
+            if let Ok(Execution { provenance, .. }) = execution {
                 provenance.position = position;
                 provenance.needs_others |= own.as_ref() != Some(&catalog);
             }
@@ -79,8 +79,11 @@ impl Loaded {
         // An initial value that is set is kept, so going backwards lets a later flag win.
         for initial in initials.iter().rev() {
             catalog.add_initial(initial);
-            self.executions.iter_mut().flatten().for_each(|trace| trace.initialise(initial, &catalog));
+            self.executions
+                .iter_mut()
+                .flatten()
+                .for_each(|execution| execution.initialise(initial, &catalog));
         }
-        Run { executions: self.executions, others: Vec::new(), warnings: self.warnings, catalog }
+        Corpus { executions: self.executions, others: Vec::new(), warnings: self.warnings, catalog }
     }
 }

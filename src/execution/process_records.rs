@@ -1,6 +1,6 @@
 //! The records of one process while a log is being read, and their sorting by counter.
 
-use super::fault::{Blemish, Fault, Warnings};
+use super::fault::{LogProblem, WarningKind, Warnings};
 use super::record::{Entry, Process};
 
 /// Logged counters in 32 bits. The rare ones that do not fit are stored here and referred to by index.
@@ -26,7 +26,7 @@ impl Stamps {
 }
 
 #[derive(Clone, Debug)]
-pub struct Lane {
+pub struct ProcessRecords {
     /// Entry 0 is kept for the initial state; the rest are in the order read.
     pub process: Process,
     /// A row of stamps for each entry, with a column for each name in the order first seen.
@@ -37,7 +37,7 @@ pub struct Lane {
     pub clockless: Vec<Entry>,
 }
 
-impl Lane {
+impl ProcessRecords {
     pub fn new(name: arcstr::ArcStr) -> Self {
         let process = Process { name, entries: vec![Entry::default()], writes: Vec::new() };
         Self { process, rows: Vec::new(), stride: 0, initials: Vec::new(), clockless: Vec::new() }
@@ -61,7 +61,7 @@ impl Lane {
     }
 
     /// Puts the entries in counter order, without the ones that repeat another.
-    pub fn sort(&mut self, stamps: &Stamps, warnings: &mut Warnings) -> Result<(), Fault> {
+    pub fn sort(&mut self, stamps: &Stamps, warnings: &mut Warnings) -> Result<(), LogProblem> {
         if let Some((first, repeats)) = self.initials.split_first() {
             repeats.iter().try_for_each(|repeat| self.expect_repeat(first, repeat, true, warnings))?;
             self.process.entries[0] = Entry { text: arcstr::ArcStr::new(), ..first.clone() };
@@ -92,11 +92,11 @@ impl Lane {
         second: &Entry,
         same_clock: bool,
         warnings: &mut Warnings,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), LogProblem> {
         let process = &self.process;
         let fault = match process.cite(first).claimed_again(process.cite(second), same_clock) {
             Ok(repeat) => {
-                warnings.add(Blemish::Repeated, || repeat);
+                warnings.add(WarningKind::Repeated, || repeat);
                 return Ok(());
             }
             Err(fault) => fault,
