@@ -12,7 +12,7 @@ use crate::order::Cut;
 use crate::predicate::{self, Grammar, Sense, Text, Vocabulary};
 use crate::problem::Problem;
 use crate::query::{Answer, Evidence, Inquiry, Outcome, Question, Settings};
-use crate::render::{diagnostic, page};
+use crate::render::text::{diagnostic, page};
 
 /// What is wrong with a log or a predicate. It displays with the offending lines.
 #[derive(Clone, Debug)]

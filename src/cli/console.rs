@@ -15,8 +15,8 @@ use super::outputs::replace_file;
 use crate::budget::{Halt, Progress};
 use crate::problem::Problem;
 use crate::query::Status;
-use crate::render::diagnostic;
-use crate::render::page::{Page, STRONG, paint, unstyled};
+use crate::render::text::diagnostic;
+use crate::render::text::page::{Page, STRONG, paint, unstyled};
 
 /// Anything that ends sooner shows no progress.
 const QUIET_FOR: Duration = Duration::from_millis(500);

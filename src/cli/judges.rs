@@ -8,7 +8,7 @@ use crate::diagnose::why::{Judge, Judgement, Reply};
 use crate::execution::Execution;
 use crate::order::EventId;
 use crate::problem::Problem;
-use crate::render::page::{FAINT, Page, STRONG, paint, plain, short_value};
+use crate::render::text::page::{FAINT, Page, STRONG, paint, plain, short_value};
 use crate::words::{clip, counted};
 
 pub struct Person<'a> {

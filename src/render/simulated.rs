@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::page::{FAINT, Page, paint};
+use super::text::page::{FAINT, Page, paint};
 use crate::simulate::{Logged, Office, Overlaps};
 use crate::words::grouped;
 

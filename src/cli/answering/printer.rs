@@ -7,11 +7,11 @@ use super::{Asking, Wishes, report_unreadable};
 use crate::cli::console::Console;
 use crate::input::Corpus;
 use crate::query::{Answer, Answers, Inquiry, Outcome, Question, Settings, Status};
-use crate::render::focus::Focus;
 use crate::render::html::{self, Report};
 use crate::render::json::{self, Extras};
-use crate::render::page::{FAINT, Page, STRONG, paint, plain};
-use crate::render::{diagram, verdict};
+use crate::render::picture::focus::Focus;
+use crate::render::text::page::{FAINT, Page, STRONG, paint, plain};
+use crate::render::text::{diagram, verdict};
 use crate::words::{counted, grouped};
 
 /// With no more answers than this, each is printed in full.

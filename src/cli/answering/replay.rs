@@ -9,7 +9,7 @@ use clap::parser::ValueSource;
 use crate::cli::Arguments;
 use crate::execution::Execution;
 use crate::predicate::Key;
-use crate::render::page::{FAINT, paint};
+use crate::render::text::page::{FAINT, paint};
 use crate::words::shell_word;
 
 /// The arguments that the narrower command leaves out, or gives anew.

@@ -7,11 +7,12 @@ use crate::cli::outputs::{Content, Inputs};
 use crate::predicate::Pick;
 use crate::problem::Problem;
 use crate::query::{Outcome, Status};
-use crate::render::check::{Failure, Junit, Results};
-use crate::render::diagram;
-use crate::render::focus::Focus;
+use crate::render::ci::junit::Junit;
+use crate::render::ci::results::{Failure, Results};
 use crate::render::json::Extras;
-use crate::render::page::Page;
+use crate::render::picture::focus::Focus;
+use crate::render::text::diagram;
+use crate::render::text::page::Page;
 use crate::spec::{Checker, Spec};
 use crate::words::listed;
 

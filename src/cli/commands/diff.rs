@@ -4,7 +4,7 @@ use crate::diagnose::diff::{self, Leniency, ProcessDiff, Side};
 use crate::input::Options;
 use crate::problem::Problem;
 use crate::query::Status;
-use crate::render::diff as show;
+use crate::render::text::diff as show;
 
 /// How did two executions, or two processes of one kind, differ?
 #[derive(Debug, clap::Args)]

@@ -8,8 +8,8 @@ use crate::order::{Follow, Stretch};
 use crate::predicate::{Grammar, Sense};
 use crate::problem::Problem;
 use crate::query::{Outcome, Question, Status};
-use crate::render::focus::Focus;
-use crate::render::graph;
+use crate::render::picture::focus::Focus;
+use crate::render::picture::graph;
 use crate::words::counted;
 
 /// Beyond this many events, a picture is too wide for any viewer.

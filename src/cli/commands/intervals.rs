@@ -4,8 +4,9 @@ use crate::cli::console::Console;
 use crate::cli::flags::{KeyFlags, Logs};
 use crate::predicate::Binder;
 use crate::query::{Semantics, Settings, Status};
-use crate::render::page::{Page, STRONG, paint};
-use crate::render::{intervals, json};
+use crate::render::json;
+use crate::render::text::intervals;
+use crate::render::text::page::{Page, STRONG, paint};
 use crate::words::counted;
 
 /// List the maximal intervals in which a local predicate holds

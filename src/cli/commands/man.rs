@@ -6,8 +6,8 @@ use clap::CommandFactory;
 use crate::cli::Arguments;
 use crate::cli::console::Console;
 use crate::query::Status;
-use crate::render::relations;
 use crate::render::roff::{self, Topic};
+use crate::render::text::relations;
 
 /// Write the man pages into a folder
 #[derive(Debug, clap::Args)]

@@ -8,8 +8,9 @@ use crate::cli::flags::{IntervalFlags, PictureFlags};
 use crate::predicate::{self, Binder, Text};
 use crate::problem::Problem;
 use crate::query::{self, Matching, Question, Selector, Status};
-use crate::render::page::{NAME, paint, plain};
-use crate::render::{intervals, json};
+use crate::render::json;
+use crate::render::text::intervals;
+use crate::render::text::page::{NAME, paint, plain};
 use crate::words::counted;
 
 /// Find one interval for each name, so that given pairs stand in given relations

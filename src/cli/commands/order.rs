@@ -6,7 +6,7 @@ use crate::execution::Execution;
 use crate::order::{EventId, Precedence};
 use crate::query::Status;
 use crate::render::json;
-use crate::render::page::{Page, STRONG, paint, plain};
+use crate::render::text::page::{Page, STRONG, paint, plain};
 
 /// Show how two events are ordered, with a causal chain
 #[derive(Debug, clap::Args)]

@@ -12,9 +12,10 @@ use crate::interval::{Histogram, Modality, Pair, Pairing, Relation, RelationSet}
 use crate::predicate::Binder;
 use crate::problem::Problem;
 use crate::query::{Selector, Semantics, Status};
-use crate::render::focus::Focus;
-use crate::render::page::{FAINT, Page, paint};
-use crate::render::{diagram, html, intervals, json};
+use crate::render::picture::focus::Focus;
+use crate::render::text::page::{FAINT, Page, paint};
+use crate::render::text::{diagram, intervals};
+use crate::render::{html, json};
 use crate::words::{counted, grouped};
 
 /// Classify pairs of intervals into Kshemkalyani's 40 relations

@@ -1,7 +1,7 @@
 use crate::cli::console::Console;
 use crate::interval::Relation;
 use crate::query::Status;
-use crate::render::relations;
+use crate::render::text::relations;
 
 /// Explain the 40 relations between intervals, or one of them
 #[derive(Debug, clap::Args)]

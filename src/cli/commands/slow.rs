@@ -6,7 +6,7 @@ use crate::input;
 use crate::order::Precedence;
 use crate::problem::Problem;
 use crate::query::Status;
-use crate::render::slow as show;
+use crate::render::text::slow as show;
 use crate::value::Nanoseconds;
 use crate::words::counted;
 

@@ -1,7 +1,8 @@
 use crate::cli::console::Console;
 use crate::cli::flags::Logs;
 use crate::query::{self, Status};
-use crate::render::{json, summary};
+use crate::render::json;
+use crate::render::text::summary;
 
 /// Show what is in a log: processes, variables and the most frequent events
 #[derive(Debug, clap::Args)]

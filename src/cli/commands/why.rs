@@ -10,7 +10,7 @@ use crate::predicate::{Binder, Grammar, Predicate};
 use crate::problem::Problem;
 use crate::query::{Case, Locals, Settings, Status};
 use crate::render::json;
-use crate::render::page::{FAINT, Page, STRONG, paint, plain};
+use crate::render::text::page::{FAINT, Page, STRONG, paint, plain};
 use crate::words::{counted, listed, shell_words};
 
 /// Why did this wrong event occur? Bisects its causal past down to the root cause

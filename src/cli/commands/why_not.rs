@@ -10,7 +10,8 @@ use crate::execution::{Execution, Initial};
 use crate::predicate::Binder;
 use crate::problem::Problem;
 use crate::query::{BoundProtocol, Status};
-use crate::render::{json, protocol as show};
+use crate::render::json;
+use crate::render::text::protocol as show;
 use crate::value::Value;
 use crate::words::{listed, nearest};
 

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::Args;
 
 use crate::cli::console::Console;
-use crate::render::diagram;
 use crate::render::html::Report;
+use crate::render::text::diagram;
 
 #[derive(Clone, Debug, Default, Args)]
 #[command(next_help_heading = "Output")]

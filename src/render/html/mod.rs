@@ -6,10 +6,10 @@ use std::io::{self, Write};
 
 use serde_json::{Value as Json, json};
 
-use super::check::Failure;
-use super::focus::Focus;
-use super::page::{Page, plain, unstyled};
-use super::{intervals, verdict};
+use super::ci::results::Failure;
+use super::picture::focus::Focus;
+use super::text::page::{Page, plain, unstyled};
+use super::text::{intervals, verdict};
 use crate::execution::Execution;
 use crate::input::Corpus;
 use crate::interval::{Interval, Pair, TimeModel};

@@ -13,8 +13,9 @@ use crate::input::{self, Arrived, Corpus, Options, Source};
 use crate::predicate::Predicate;
 use crate::problem::Problem;
 use crate::query::{Answer, Inquiry, Outcome, Status};
-use crate::render::page::Page;
-use crate::render::{json, verdict, watch as show};
+use crate::render::json;
+use crate::render::text::page::Page;
+use crate::render::text::{verdict, watch as show};
 use crate::watch::{Conjunctions, Gate, Scope};
 use crate::words::listed;
 

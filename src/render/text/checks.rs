@@ -1,9 +1,9 @@
 //! A spec's results, for people.
 
-use super::{Failure, Results, label};
+use super::page::{FAINT, Page, STRONG, paint, status_style};
+use super::verdict;
 use crate::query::Status;
-use crate::render::page::{FAINT, Page, STRONG, paint, status_style};
-use crate::render::verdict;
+use crate::render::ci::results::{Failure, Results, label};
 use crate::spec::{Checked, Verdicts};
 use crate::words::{counted, grouped};
 

@@ -1,17 +1,12 @@
 //! The results of a spec. Each form that they take has a file here.
 
-mod github;
-mod junit;
-mod lines;
-mod text;
-
-pub use self::junit::Junit;
-use super::page::{Page, plain};
-use super::{json, verdict};
 use crate::execution::Execution;
 use crate::input::{Corpus, Unreadable};
 use crate::predicate::Key;
 use crate::query::{Outcome, Question, Status};
+use crate::render::json;
+use crate::render::text::page::{Page, plain};
+use crate::render::text::verdict;
 use crate::spec::{Checked, Finding, Spec};
 
 pub struct Results<'a> {
@@ -29,7 +24,7 @@ pub struct Failure<'a> {
     pub finding: &'a Finding,
 }
 
-fn label(status: Status) -> &'static str {
+pub fn label(status: Status) -> &'static str {
     match status {
         Status::Holds => "pass",
         Status::Fails => "FAIL",
@@ -79,7 +74,7 @@ impl<'a> Results<'a> {
     }
 
     /// Each execution in order, with its index among the readable ones.
-    fn executions(&self) -> impl Iterator<Item = Result<(usize, &'a Execution), &'a Unreadable>> {
+    pub fn executions(&self) -> impl Iterator<Item = Result<(usize, &'a Execution), &'a Unreadable>> {
         let mut readable = 0..;
         self.corpus.executions.iter().map(move |execution| {
             execution.as_ref().map(|execution| (readable.next().unwrap_or_default(), execution))

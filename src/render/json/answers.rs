@@ -2,13 +2,13 @@
 
 use serde_json::{Map, Value as Json, json};
 
-use super::{intervals, protocol, verdict};
 use crate::detect::{DecisiveStep, Proof};
 use crate::execution::Execution;
 use crate::interval::Interval;
 use crate::order::{Edge, EventId, Rank};
 use crate::predicate::{Key, NEVER};
 use crate::query::{Answer, Evidence, Observation, Outcome, Question, Reading, Snapshot, Unset};
+use crate::render::text::{intervals, protocol, verdict};
 use crate::temporal::Turn;
 
 /// What the user asked to have added.

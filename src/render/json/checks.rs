@@ -2,10 +2,10 @@
 
 use serde_json::{Value as Json, json};
 
-use super::Results;
 use crate::execution::Execution;
 use crate::input::Unreadable;
 use crate::query::Status;
+use crate::render::ci::results::Results;
 use crate::render::json;
 use crate::spec::{Checked, Finding};
 

@@ -7,10 +7,10 @@ use petgraph::visit::EdgeRef;
 use serde_json::{Value as Json, json};
 
 use super::focus::Focus;
-use super::json;
 use super::svg::{self, Point, Svg};
 use crate::execution::Execution;
 use crate::order::{EdgeKind, EventId, ProcessId, Subgraph};
+use crate::render::json;
 use crate::words::{clip, inert};
 
 const STEP: f64 = 74.0;

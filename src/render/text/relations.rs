@@ -3,10 +3,11 @@
 use serde_json::{Value as Json, json};
 
 use super::diagram::Diagram;
-use super::focus::Focus;
 use super::page::{FAINT, MARK, Page, STRONG, paint, unstyled};
 use crate::interval::{Bit, Interpretation, Relation, TimeModel, example};
 use crate::order::{EventId, HappensBefore};
+use crate::render::json;
+use crate::render::picture::focus::Focus;
 
 /// What `knower` learnt of `known`, where `relation` is that of `known` to `knower`.
 fn knowledge(relation: Relation, known: &str, knower: &str) -> String {
@@ -79,7 +80,7 @@ pub fn facts(relation: Relation) -> Json {
 }
 
 pub fn json(relation: Relation) -> Json {
-    super::json::merged(
+    json::merged(
         facts(relation),
         json!({"dense": relation.occurs_in(TimeModel::Dense), "sentence": sentence(relation)}),
     )

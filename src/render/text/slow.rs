@@ -2,11 +2,11 @@
 
 use serde_json::{Value as Json, json};
 
-use super::json;
 use super::page::{FAINT, MARK, Page, STRONG, leads_to, paint};
 use crate::diagnose::slow::{Hop, total};
 use crate::execution::Execution;
 use crate::order::EdgeKind;
+use crate::render::json;
 use crate::value::Nanoseconds;
 use crate::words::counted;
 

@@ -3,12 +3,13 @@
 use serde_json::{Map, Value as Json, json};
 
 use super::page::{FAINT, MARK, NAME, Page, STRONG, paint, plain};
-use super::{json, relations};
+use super::relations;
 use crate::execution::Execution;
 use crate::interval::{Bit, Histogram, Interpretation, Interval, Pair, Reason, TimeModel, reasons};
 use crate::order::EventId;
 use crate::predicate::NEVER;
 use crate::query::{FineGrain, Match, Matching};
+use crate::render::json;
 use crate::words::{counted, grouped};
 
 const MOST_ROWS: usize = 12;

@@ -5,10 +5,10 @@ use std::ops::Range;
 use anstyle::AnsiColor;
 use serde_json::{Value as Json, json};
 
-use super::json;
 use super::page::{FAINT, NAME, Page, STRONG, paint, plain};
 use crate::diagnose::diff::{Change, ProcessDiff, Side, line};
 use crate::order::{EventId, Rank};
+use crate::render::json;
 use crate::words::{clip, counted, grouped};
 
 /// Events shown on one side of one change.

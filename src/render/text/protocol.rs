@@ -2,11 +2,11 @@
 
 use serde_json::{Map, Value as Json, json};
 
-use super::json;
 use super::page::{FAINT, MARK, Page, STRONG, paint, plain};
 use crate::diagnose::protocol::{Protocol, StepId};
 use crate::diagnose::why_not::{Absence, Breach, Context, Explanation};
 use crate::execution::Execution;
+use crate::render::json;
 use crate::words::{counted, grouped};
 
 const MOST_BREACHES: usize = 5;

@@ -6,13 +6,13 @@ use std::time::Duration;
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 
-use super::{Failure, Results, label};
+use super::results::{Failure, Results, label};
 use crate::execution::Execution;
 use crate::input::Unreadable;
 use crate::problem::Problem;
 use crate::query::Status;
-use crate::render::diagnostic;
-use crate::render::page::unstyled;
+use crate::render::text::diagnostic;
+use crate::render::text::page::unstyled;
 use crate::spec::Checked;
 use crate::words::for_xml;
 

@@ -1,0 +1,5 @@
+//! A spec's results, for CI servers.
+
+mod github;
+pub mod junit;
+pub mod results;

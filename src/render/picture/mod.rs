@@ -1,0 +1,6 @@
+//! Drawings as SVG and DOT.
+
+pub mod focus;
+pub mod graph;
+pub mod hasse;
+mod svg;
