@@ -1,5 +1,6 @@
 //! The library's facade. Whatever is public here stays supported, so it is small.
 
+use crate::query::Task;
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
@@ -78,7 +79,7 @@ impl Execution {
     /// Reads a log that is in memory.
     pub fn parse(log: impl AsRef<[u8]>) -> Result<Self, Error> {
         let sources = [Source::in_memory("log", log.as_ref())];
-        Self::single(input::load("log", &sources, &Options::default(), &Progress::default()).into_run(&[]))
+        Self::single(input::load("log", &sources, &Options::default(), &Progress::default()).into_corpus(&[]))
     }
 
     fn single(corpus: Corpus) -> Result<Self, Error> {
@@ -120,7 +121,7 @@ impl Execution {
         for predicate in question.predicates() {
             inquiry.lint(predicate)?.unmatched.into_iter().next().map_or(Ok(()), Err)?;
         }
-        let answer: Answer = question.ask(&inquiry, &self.settings).remove(0).list.remove(0);
+        let answer: Answer = question.ask(&inquiry, &self.settings).by_execution.remove(0).list.remove(0);
         let (execution, holds) = (self.execution(), answer.status().verdict());
         let cut = match answer.outcome {
             Outcome::Error(problem) => return Err(problem),

@@ -9,12 +9,14 @@ use std::time::Duration;
 use anstream::{AutoStream, ColorChoice};
 use anyhow::Context;
 use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressStyle};
-use serde_json::Value as Json;
+use serde::Serialize;
 
 use super::outputs::replace_file;
 use crate::budget::{Halt, Progress};
+use crate::input::Unreadable;
 use crate::problem::Problem;
 use crate::query::Status;
+use crate::render::json::{ErrorJson, ExhaustedJson, Heading, Unanswered};
 use crate::render::text::diagnostic;
 use crate::render::text::page::{Page, STRONG, paint, unstyled};
 
@@ -24,7 +26,11 @@ const REDRAW_EVERY: Duration = Duration::from_millis(100);
 /// Warnings shown before the rest are only counted.
 const MOST_WARNINGS: usize = 12;
 
+/// Makes the definition of the program's arguments, for output that describes them.
+pub type Program = fn() -> clap::Command;
+
 pub struct Console {
+    pub program: Program,
     pub json: bool,
     /// Standard output is a file format, such as CSV.
     pub writes_data: bool,
@@ -37,12 +43,13 @@ pub struct Console {
 }
 
 impl Console {
-    pub fn new(json: bool, colour: clap::ColorChoice) -> Self {
+    pub fn new(program: Program, json: bool, colour: clap::ColorChoice) -> Self {
         let choose = |automatic: ColorChoice| match colour {
             clap::ColorChoice::Auto => automatic != ColorChoice::Never,
             forced => forced == clap::ColorChoice::Always,
         };
         Self {
+            program,
             json,
             writes_data: false,
             progress: Progress::default(),
@@ -70,31 +77,51 @@ impl Console {
         if self.is_closed() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 
-    /// Prints the object `start` with one more member: a list, whose items `fill` produces as it goes.
-    pub fn json_list(
+    pub fn json_line(&mut self, line: &impl Serialize) {
+        _ = serde_json::to_writer(&mut *self, line);
+        self.line("");
+    }
+
+    /// Prints the object `start` with one more member: a list, whose items `fill` produces as it goes. If the budget
+    /// ends first, the object says so.
+    pub fn json_list<T: Serialize>(
         &mut self,
-        start: &Json,
+        start: &impl Serialize,
         key: &str,
-        fill: impl FnOnce(&mut dyn FnMut(Json) -> ControlFlow<()>) -> Result<(), Halt>,
+        fill: impl FnOnce(&mut dyn FnMut(T) -> ControlFlow<()>) -> Result<(), Halt>,
     ) -> Result<(), Halt> {
-        let (start, mut separator) = (start.to_string(), "");
-        _ = write!(self, "{},\"{key}\":[", &start[..start.len() - 1]);
+        let (start, mut separator) = (serde_json::to_string(start).unwrap_or_default(), "");
+        _ = write!(self, "{},\"{key}\":[", start.strip_suffix('}').unwrap_or_default());
         let filled = fill(&mut |item| {
-            _ = write!(self, "{}{item}", std::mem::replace(&mut separator, ","));
+            _ = write!(self, "{}", std::mem::replace(&mut separator, ","));
+            _ = serde_json::to_writer(&mut *self, &item);
             self.flow()
         });
         self.line(if filled.is_ok() { "]}" } else { "],\"complete\":false}" });
         filled
     }
 
-    /// Reports that streamed output was cut short. `json` is the line to print in its place, if none was begun.
-    pub fn unfinished(&mut self, halt: Halt, json: Option<Json>) -> Result<Status, Problem> {
-        let Halt::Spent(_) = halt else { return Err(halt.into()) };
-        if let Some(line) = json.filter(|_| self.json) {
-            self.line(line);
+    /// Its line among the results. What is wrong with it was said when it was read.
+    pub fn unreadable(&mut self, Unreadable { label, problem }: &Unreadable) -> Status {
+        if self.json {
+            self.json_line(&Heading::new(label).with(ErrorJson::new(problem)));
         }
+        Status::Error
+    }
+
+    /// Reports that streamed output was cut short.
+    pub fn unfinished(&mut self, halt: Halt) -> Result<Status, Problem> {
+        let Halt::Spent(_) = halt else { return Err(halt.into()) };
         self.warn([Problem::from(halt).noting("the output is incomplete")]);
         Ok(Status::Undecided)
+    }
+
+    /// As [`Console::unfinished`], where no line of JSON was begun.
+    pub fn unanswered(&mut self, halt: Halt, heading: Heading, keys: Unanswered) -> Result<Status, Problem> {
+        if let (Halt::Spent(resource), true) = (halt, self.json) {
+            self.json_line(&heading.with(ExhaustedJson::new(resource, keys)));
+        }
+        self.unfinished(halt)
     }
 
     pub fn line(&mut self, line: impl std::fmt::Display) {

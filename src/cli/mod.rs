@@ -1,15 +1,17 @@
 //! The command line. Only this module prints, or decides the exit status.
 
-mod answering;
+mod asking;
 mod commands;
 mod console;
+mod each;
 mod flags;
 mod judges;
 mod outputs;
+mod replay;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use self::console::Console;
 use crate::query::Status;
@@ -31,7 +33,7 @@ The predicate language is in cutline-predicates(7), and the log formats in cutli
 /// Exact answers about distributed executions, from logs with vector clocks
 #[derive(Debug, Parser)]
 #[command(name = "cutline", version, after_help = EXAMPLES, max_term_width = 100, args_override_self = true)]
-pub struct Arguments {
+struct Arguments {
     #[command(subcommand)]
     command: commands::Command,
     /// Print one JSON object a line
@@ -45,7 +47,7 @@ pub struct Arguments {
 /// Runs the command in the process's arguments.
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
-    let mut console = Console::new(arguments.json, arguments.color);
+    let mut console = Console::new(Arguments::command, arguments.json, arguments.color);
     let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build();
     let outcome = pool
         .map_err(anyhow::Error::from)

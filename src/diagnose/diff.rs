@@ -134,3 +134,9 @@ pub fn executions<'a>(executions: [&'a Execution; 2], leniency: Leniency) -> Vec
     comparisons.sort_by_key(|comparison| comparison.divergence_depth().unwrap_or(usize::MAX));
     comparisons
 }
+
+impl Side<'_> {
+    pub fn events(self, ranks: &Range<Rank>) -> Vec<EventId> {
+        self.process.into_iter().flat_map(|process| ranks.clone().map(move |rank| process.at(rank))).collect()
+    }
+}

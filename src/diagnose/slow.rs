@@ -77,3 +77,7 @@ pub fn critical_path(graph: &Graph, times: &Times, start: EventId, end: EventId)
 pub fn total(hops: &[Hop], kind: EdgeKind) -> Nanoseconds {
     Nanoseconds(hops.iter().filter(|hop| hop.kind == kind).map(|hop| hop.time.0).sum())
 }
+
+pub fn whole(hops: &[Hop]) -> Nanoseconds {
+    Nanoseconds(hops.iter().map(|hop| hop.time.0).sum())
+}

@@ -26,7 +26,7 @@ pub use self::fault::{LogProblem, Warning, WarningKind, Warnings};
 pub use self::lookup::unknown_process;
 pub use self::names::{Names, VariableId, Variables};
 pub use self::ordering::Rules;
-pub use self::record::{FailedAssertion, Origin, Process, Write};
+pub use self::record::{FailedAssertion, Location, Origin, Process, Write};
 pub use self::recorded::{Execution, Provenance};
 pub use self::rules::Cited;
 pub use self::sources::Sources;

@@ -39,7 +39,8 @@ impl Corpus {
         };
         let together = if options.each { 1 } else { paths.len().max(1) };
         let logs: Vec<_> = paths.par_chunks(together).map(load_together).collect();
-        let mut corpus = logs.into_iter().fold(Loaded::default(), Loaded::merge).into_run(&options.initials);
+        let mut corpus =
+            logs.into_iter().fold(Loaded::default(), Loaded::merge).into_corpus(&options.initials);
         if let Some(position) = options.only_run {
             corpus.keep_only(position);
         }
@@ -59,6 +60,26 @@ impl Corpus {
         self.others = all.into_iter().flatten().collect();
     }
 
+    /// For commands that are about one execution.
+    pub fn only(&self) -> Result<&Execution, Problem> {
+        match &self.executions[..] {
+            [Ok(execution)] => Ok(execution),
+            all => Err(Problem::new(format!(
+                "this command takes one execution, and the logs hold {}",
+                all.len()
+            ))
+            .help("pick one with --execution N")),
+        }
+    }
+
+    pub fn has_unreadable(&self) -> bool {
+        self.executions.iter().any(Result::is_err)
+    }
+
+    pub fn unreadable(&self) -> impl DoubleEndedIterator<Item = &Unreadable> {
+        self.executions.iter().filter_map(|read| read.as_ref().err())
+    }
+
     pub fn readable(&self) -> Vec<&Execution> {
         self.executions.iter().flatten().collect()
     }
@@ -66,7 +87,7 @@ impl Corpus {
 
 impl Loaded {
     /// Applies the initial values, which depend on what all the executions log.
-    pub fn into_run(mut self, initials: &[Initial]) -> Corpus {
+    pub fn into_corpus(mut self, initials: &[Initial]) -> Corpus {
         let own: Vec<_> =
             self.executions.par_iter().map(|execution| execution.as_ref().ok().map(Catalog::of)).collect();
         let mut catalog = own.iter().flatten().fold(Catalog::default(), Catalog::merge);

@@ -1,10 +1,14 @@
 //! Answers and their evidence, as data.
 
+use std::sync::Arc;
 use std::time::Duration;
 
+use super::intervals::{Match, Matching, Semantics};
+use super::question::Question;
 use super::snapshot::{Snapshot, Unset};
 use crate::budget::Resource;
 use crate::detect::{Composite, DecisiveStep, Obstacle, Proof, Work};
+use crate::diagnose::protocol::Protocol;
 use crate::diagnose::why_not::Breach;
 use crate::interval::{Interval, Pair};
 use crate::lattice::Tally;
@@ -44,6 +48,7 @@ impl Status {
 
 #[derive(Clone, Debug)]
 pub struct Answer {
+    pub question: Arc<Question>,
     pub keys: Vec<Key>,
     pub outcome: Outcome,
     pub work: Work,
@@ -74,13 +79,14 @@ pub enum Evidence {
     Impossible(Option<Box<Miss>>),
     Inevitable(Proof, Option<Box<Snapshot>>),
     Avoidable(Observation, Vec<DecisiveStep>),
-    Matched(Match),
-    /// How many intervals each name has.
+    Matched(Arc<Matching>, Match),
     Unmatched {
+        matching: Arc<Matching>,
+        /// How many intervals each name has.
         sizes: Vec<usize>,
         has_enough_processes: bool,
     },
-    ForbiddenPair(Pair),
+    ForbiddenPair(Pair, Semantics),
     /// How many pairs there are.
     AllowedPairs(u64),
     /// An observation passes a cut where part of a temporal formula fails.
@@ -90,15 +96,11 @@ pub enum Evidence {
     /// Every observation satisfies a temporal formula.
     Satisfied,
     /// The steps of a protocol that lacked what they need, and how many steps were logged in all.
-    Steps(Vec<Breach>, usize),
-}
-
-#[derive(Clone, Debug)]
-pub struct Match {
-    /// One for each name.
-    pub intervals: Vec<Interval>,
-    /// One for each requirement.
-    pub pairs: Vec<Pair>,
+    Steps {
+        protocol: Arc<Protocol>,
+        breaches: Vec<Breach>,
+        logged: usize,
+    },
 }
 
 /// An order of events that is evidence.
@@ -134,8 +136,9 @@ impl Snapshot {
 }
 
 impl Answer {
-    pub fn new(keys: &[Key], outcome: Outcome) -> Self {
+    pub fn new(question: &Arc<Question>, keys: &[Key], outcome: Outcome) -> Self {
         Self {
+            question: question.clone(),
             keys: keys.to_vec(),
             outcome,
             work: Work::default(),
@@ -152,6 +155,10 @@ impl Answer {
             Outcome::Undecided(_) => Status::Undecided,
             Outcome::Error(_) => Status::Error,
         }
+    }
+
+    pub fn error(&self) -> Option<&Problem> {
+        if let Outcome::Error(problem) = &self.outcome { Some(problem) } else { None }
     }
 
     pub fn evidence(&self) -> &Evidence {
@@ -178,8 +185,8 @@ impl Evidence {
             }
             Self::Satisfied => Vec::new(),
             Self::Course(_, turns) => turns.iter().filter_map(|turn| turn.event).collect(),
-            Self::Steps(breaches, _) => breaches.iter().take(1).map(|breach| breach.event).collect(),
-            Self::ForbiddenPair(pair) => [pair.x, pair.y].map(Interval::start).into(),
+            Self::Steps { breaches, .. } => breaches.iter().take(1).map(|breach| breach.event).collect(),
+            Self::ForbiddenPair(pair, _) => [pair.x, pair.y].map(Interval::start).into(),
             Self::Witness(snapshot) | Self::Final(snapshot) | Self::Violation(_, snapshot) => {
                 snapshot.setters()
             }
@@ -187,7 +194,7 @@ impl Evidence {
                 Some((obstacle, _)) => vec![obstacle.leaving, obstacle.entering],
                 None => miss.nearest.setters(),
             },
-            Self::Inevitable(Proof::Overlap(intervals), _) | Self::Matched(Match { intervals, .. }) => {
+            Self::Inevitable(Proof::Overlap(intervals), _) | Self::Matched(_, Match { intervals, .. }) => {
                 intervals.iter().copied().map(Interval::start).collect()
             }
             Self::Inevitable(Proof::Passage(state) | Proof::Blocked(state), _) => vec![*state],

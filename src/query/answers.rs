@@ -1,5 +1,6 @@
-//! Puts a question to every execution and key.
+//! Puts a question to every execution and key, on all cores.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use rayon::prelude::*;
@@ -11,100 +12,167 @@ use super::inquiry::{Cases, Inquiry};
 use super::question::{Bound, Question};
 use super::settings::{Detail, Settings};
 use super::snapshot::Snapshot;
+use super::task::Task;
 use crate::budget::Allowance;
 use crate::execution::Execution;
 use crate::predicate::Key;
 use crate::problem::Problem;
 use crate::stopped::Stopped;
 
+/// With no more answers than this, each is shown in full.
+pub const FEW_ANSWERS: usize = 3;
+
 /// The answers for one execution, one for each combination of keys.
 pub struct Answers<'a> {
     pub execution: &'a Execution,
     pub list: Vec<Answer>,
     pub uses_index: Option<bool>,
-    /// Its position among the run's executions.
+    /// Its position among all the executions, readable or not.
     pub position: usize,
     pub footing: Footing,
     /// Kept so that evidence can be gathered later, for the few answers that are shown.
     cases: Option<Cases<'a, Bound>>,
 }
 
-impl Answers<'_> {
-    pub fn status(&self) -> Status {
-        Status::worst(self.list.iter().map(Answer::status))
-    }
+/// Where an answer is among all the answers.
+#[derive(Clone, Copy)]
+pub struct AnswerId {
+    /// Among the readable executions.
+    pub execution: usize,
+    pub key: usize,
+}
+
+pub struct AllAnswers<'a> {
+    pub question: Arc<Question>,
+    pub inquiry: &'a Inquiry<'a>,
+    settings: Settings,
+    /// For each readable execution, in order.
+    pub by_execution: Vec<Answers<'a>>,
 }
 
 impl Question {
-    /// Asks of every readable execution and every key, on all cores. The results are in order.
-    pub fn ask<'a>(&self, inquiry: &'a Inquiry, settings: &Settings) -> Vec<Answers<'a>> {
-        let executions = &inquiry.corpus.executions;
-        let ask_of = |(index, read): (usize, &'a Result<Execution, _>)| {
-            let execution = read.as_ref().ok()?;
-            let prepared =
-                inquiry.cases(index, |binder, execution| self.bind(binder, execution)).and_then(|cases| {
-                    // Each answer has a cut, or the like.
-                    let bytes =
-                        size_of::<Answer>() + size_of::<Snapshot>() + size_of_val(&execution.order.top()[..]);
-                    cases.account.charge(|allowance| {
-                        allowance.budget().keep((cases.combinations.len().max(1) - 1) * bytes)
-                    })?;
-                    Ok(cases)
-                });
-            let cases = match prepared {
-                Ok(cases) => cases,
-                Err(stopped) => {
-                    let list = vec![Answer::new(&[], self.unanswered(stopped))];
-                    return Some(Answers {
-                        execution,
-                        list,
-                        position: index,
-                        footing: Footing::default(),
-                        uses_index: None,
-                        cases: None,
-                    });
-                }
-            };
-            let detail = match (&inquiry.key_names[..], executions.len()) {
-                ([], 1) => Detail::NearMiss,
-                ([], _) => Detail::Evidence,
-                _ => Detail::Verdict,
-            };
-            let answer_all = |allowance: &Allowance| {
-                let allowance = allowance.shared(executions.len() * cases.combinations.len());
-                cases
-                    .combinations
-                    .par_iter()
-                    .map(|keys| self.answer(&cases, keys, &allowance, settings, detail))
-                    .collect()
-            };
-            let list = match detail {
-                Detail::Verdict => cases.account.charge_most(answer_all),
-                _ => cases.account.charge(answer_all),
-            };
-            Some(Answers {
-                execution,
-                list,
-                position: index,
-                footing: if settings.judges_footing { Footing::of(self, &cases) } else { Footing::default() },
-                uses_index: cases.uses_index(),
-                cases: (detail < Detail::NearMiss).then_some(cases),
-            })
+    pub fn ask<'a>(&self, inquiry: &'a Inquiry, settings: &Settings) -> AllAnswers<'a> {
+        let mut all = AllAnswers {
+            question: Arc::new(self.clone()),
+            inquiry,
+            settings: settings.clone(),
+            by_execution: Vec::new(),
         };
-        executions.par_iter().enumerate().filter_map(ask_of).collect()
+        let executions = inquiry.corpus.executions.par_iter().enumerate();
+        all.by_execution = executions
+            .filter_map(|(position, read)| Some(all.ask_of(read.as_ref().ok()?, position)))
+            .collect();
+        all
+    }
+}
+
+impl<'a> AllAnswers<'a> {
+    pub fn status(&self) -> Status {
+        Status::worst(
+            self.answers()
+                .map(Answer::status)
+                .chain(self.inquiry.corpus.has_unreadable().then_some(Status::Error)),
+        )
     }
 
-    /// One of `answers`, with its evidence.
-    pub fn with_evidence(&self, answers: &Answers, index: usize, settings: &Settings) -> Answer {
-        let known = &answers.list[index];
+    pub fn answers(&self) -> impl Iterator<Item = &Answer> {
+        self.by_execution.iter().flat_map(|answers| &answers.list)
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = AnswerId> {
+        let numbered = self.by_execution.iter().enumerate();
+        numbered.flat_map(|(execution, answers)| {
+            (0..answers.list.len()).map(move |key| AnswerId { execution, key })
+        })
+    }
+
+    pub fn at(&self, id: AnswerId) -> &Answer {
+        &self.by_execution[id.execution].list[id.key]
+    }
+
+    pub fn count(&self, status: Status) -> usize {
+        self.answers().filter(|answer| answer.status() == status).count()
+    }
+
+    /// Its execution and keys, as far as they tell it from the others.
+    pub fn name(&self, id: AnswerId) -> String {
+        let label = (self.inquiry.corpus.executions.len() > 1)
+            .then(|| self.by_execution[id.execution].execution.label.clone());
+        let keys = Some(self.inquiry.describe(&self.at(id).keys)).filter(|keys| !keys.is_empty());
+        label.into_iter().chain(keys).collect::<Vec<_>>().join(", ")
+    }
+
+    /// All of a few answers. Of many, those that differ from most.
+    pub fn notable(&self) -> Vec<AnswerId> {
+        let is_few = self.ids().count() <= FEW_ANSWERS;
+        let usual = [Status::Fails, Status::Holds].into_iter().max_by_key(|&status| self.count(status));
+        self.ids().filter(|&id| is_few || Some(self.at(id).status()) != usual).collect()
+    }
+
+    /// Asks again where the first asking left evidence out.
+    pub fn with_evidence(&self, id: AnswerId) -> Answer {
+        let known = self.at(id);
         let lacks_some = !known.keys.is_empty() || matches!(known.evidence(), Evidence::Omitted);
-        let cases = answers.cases.as_ref().filter(|_| lacks_some && known.status().verdict().is_some());
+        let cases = self.by_execution[id.execution]
+            .cases
+            .as_ref()
+            .filter(|_| lacks_some && known.status().verdict().is_some());
         let again = cases.map(|cases| {
-            cases
-                .account
-                .charge(|allowance| self.answer(cases, &known.keys, allowance, settings, Detail::NearMiss))
+            cases.account.charge(|allowance| self.answer(cases, &known.keys, allowance, Detail::NearMiss))
         });
         again.filter(|again| again.status() == known.status()).unwrap_or_else(|| known.clone())
+    }
+
+    fn prepare(&self, position: usize) -> Result<Cases<'a, Bound>, Stopped> {
+        let cases =
+            self.inquiry.cases(position, |binder, execution| self.question.bind(binder, execution))?;
+        // Each answer has a cut, or the like.
+        let bytes =
+            size_of::<Answer>() + size_of::<Snapshot>() + size_of_val(&cases.execution.order.top()[..]);
+        cases
+            .account
+            .charge(|allowance| allowance.budget().keep((cases.combinations.len().max(1) - 1) * bytes))?;
+        Ok(cases)
+    }
+
+    fn ask_of(&self, execution: &'a Execution, position: usize) -> Answers<'a> {
+        let mut answers = Answers {
+            execution,
+            list: Vec::new(),
+            position,
+            footing: Footing::default(),
+            uses_index: None,
+            cases: None,
+        };
+        let cases = match self.prepare(position) {
+            Ok(cases) => cases,
+            Err(stopped) => {
+                answers.list.push(Answer::new(&self.question, &[], self.unanswered(stopped)));
+                return answers;
+            }
+        };
+        let executions = self.inquiry.corpus.executions.len();
+        let detail = match (&self.inquiry.key_names[..], executions) {
+            ([], 1) => Detail::NearMiss,
+            ([], _) => Detail::Evidence,
+            _ => Detail::Verdict,
+        };
+        let answer_all = |allowance: &Allowance| {
+            let allowance = allowance.shared(executions * cases.combinations.len());
+            cases.combinations.par_iter().map(|keys| self.answer(&cases, keys, &allowance, detail)).collect()
+        };
+        answers.list = match detail {
+            Detail::Verdict => cases.account.charge_most(answer_all),
+            _ => cases.account.charge(answer_all),
+        };
+        if self.settings.judges_footing {
+            answers.footing = Footing::of(&self.question, &cases);
+        }
+        Answers {
+            uses_index: cases.uses_index(),
+            cases: (detail < Detail::NearMiss).then_some(cases),
+            ..answers
+        }
     }
 
     fn unanswered(&self, stopped: Stopped) -> Outcome {
@@ -113,6 +181,7 @@ impl Question {
             Stopped::Error(problem) => problem,
         };
         let place = self
+            .question
             .predicates()
             .first()
             .filter(|_| problem.excerpts().is_empty())
@@ -120,21 +189,15 @@ impl Question {
         Outcome::Error(place.into_iter().fold(problem, Problem::at))
     }
 
-    fn answer(
-        &self,
-        cases: &Cases<Bound>,
-        keys: &[Key],
-        allowance: &Allowance,
-        settings: &Settings,
-        detail: Detail,
-    ) -> Answer {
+    fn answer(&self, cases: &Cases<Bound>, keys: &[Key], allowance: &Allowance, detail: Detail) -> Answer {
         let started = Instant::now();
         let case = match cases.case(keys, allowance) {
             Ok(case) => case,
-            Err(halt) => return Answer::new(keys, self.unanswered(halt.into())),
+            Err(halt) => return Answer::new(&self.question, keys, self.unanswered(halt.into())),
         };
-        let mut asker = Asker::new(&case, settings, detail);
-        let outcome = asker.decide(self, &cases.bound).unwrap_or_else(|halt| self.unanswered(halt.into()));
+        let mut asker = Asker::new(&case, &self.settings, detail);
+        let outcome =
+            asker.decide(&self.question, &cases.bound).unwrap_or_else(|halt| self.unanswered(halt.into()));
         let unset =
             if detail >= Detail::Evidence { case.unset_at_first().unwrap_or_default() } else { Vec::new() };
         Answer {
@@ -142,7 +205,7 @@ impl Question {
             elapsed: started.elapsed(),
             unset,
             fine_grain: asker.fine_grain.map(Box::new),
-            ..Answer::new(keys, outcome)
+            ..Answer::new(&self.question, keys, outcome)
         }
     }
 }

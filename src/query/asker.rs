@@ -2,8 +2,12 @@
 //!
 //! The detectors see the lanes of a projection. What they find is lifted back to the execution here.
 
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
 use super::answer::{Evidence, FineGrain, Miss, Observation, Outcome};
 use super::inquiry::Case;
+use super::intervals::{EveryPair, Matching, Selection};
 use super::question::{Bound, Question};
 use super::settings::{Detail, Settings};
 use super::snapshot::Snapshot;
@@ -12,7 +16,7 @@ use crate::detect::{
     self, DecisiveStep, Detector, Ending, Extreme, GraphDetector, Inevitability, Method, Obstacle, Proof,
     Schedule, Work,
 };
-use crate::interval::Interval;
+use crate::interval::{Family, Interval, RelationSet, has_enough_processes};
 use crate::lattice::{self, Search};
 use crate::order::{Cut, EventId, Follow, ProcessId, Projection, Walker};
 use crate::predicate::{Expr, Formula, Operator, TermId};
@@ -59,16 +63,19 @@ impl<'a> Asker<'a> {
             (Question::Ltl(_), Bound::Claim(claim)) => self.ltl(claim)?,
             (Question::Protocol(protocol), Bound::Protocol(bound)) => {
                 let matcher = case.matcher(protocol, bound, &case.budget)?;
-                let breaches = matcher.breaches()?;
-                Outcome::Verdict(breaches.is_empty(), Evidence::Steps(breaches, matcher.event_count()))
+                let (breaches, logged) = (matcher.breaches()?, matcher.event_count());
+                Outcome::Verdict(
+                    breaches.is_empty(),
+                    Evidence::Steps { protocol: protocol.clone(), breaches, logged },
+                )
             }
             (Question::Match(matching), Bound::Selections(selections)) => {
                 self.work.used(Method::Intervals);
-                matching.decide(case, selections, &case.budget)?
+                self.matching(matching, selections)?
             }
             (Question::EveryPair(pairs), Bound::Selections(selections)) => {
                 self.work.used(Method::Intervals);
-                pairs.decide(case, selections, &case.budget)?
+                self.every_pair(pairs, selections)?
             }
             _ => unreachable!("a question is decided with what it bound"),
         };
@@ -78,6 +85,31 @@ impl<'a> Asker<'a> {
             self.fine_grain = case.fine_grain(expr, evidence, time)?;
         }
         Ok(outcome)
+    }
+
+    fn matching(&self, matching: &Arc<Matching>, selections: &[Selection]) -> Result<Outcome, Halt> {
+        if let Some(found) = matching.each(self.case, selections, ControlFlow::Break)? {
+            return Ok(Outcome::Verdict(true, Evidence::Matched(matching.clone(), found)));
+        }
+        let families = self.case.families(selections, matching.semantics)?;
+        let evidence = Evidence::Unmatched {
+            matching: matching.clone(),
+            sizes: families.iter().map(Family::count).collect(),
+            has_enough_processes: has_enough_processes(&families),
+        };
+        Ok(Outcome::Verdict(false, evidence))
+    }
+
+    fn every_pair(&self, pairs: &EveryPair, selections: &[Selection]) -> Result<Outcome, Halt> {
+        let (families, budget) = (self.case.families(selections, pairs.semantics)?, &self.case.budget);
+        let pairing = self.case.pairing(&families, pairs.semantics.time)?;
+        let forbidden = RelationSet::of(|relation| !pairs.allowed.contains(relation));
+        Ok(match pairing.each_pair(forbidden, budget, ControlFlow::Break)? {
+            Some(pair) => Outcome::Verdict(false, Evidence::ForbiddenPair(pair, pairs.semantics)),
+            None => {
+                Outcome::Verdict(true, Evidence::AllowedPairs(pairing.histogram(budget)?.total(|_| true)))
+            }
+        })
     }
 
     fn wants_evidence(&self) -> bool {

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use arcstr::ArcStr;
 use rayon::prelude::*;
 
+use super::task::Task;
 use crate::budget::{Account, Allowance, Budget, Halt};
 use crate::detect::{Detector, SharedTerms};
 use crate::execution::Execution;
@@ -216,6 +217,19 @@ impl<'a> Inquiry<'a> {
             keyless.filter_map(|(read, _)| read.as_ref().ok()).map(|execution| &execution.label).collect();
         (!labels.is_empty() && !self.is_cut_short()).then(|| {
             Problem::new(format!("there are no keys, and so nothing to check, in {}", listed(labels)))
+        })
+    }
+
+    /// Does a task for each key of one readable execution in turn, for commands that stream their output.
+    pub fn each_case<T: Task + ?Sized>(
+        &'a self,
+        position: usize,
+        task: &T,
+        mut work: impl FnMut(&Case, &T::Bound) -> Result<(), Stopped>,
+    ) -> Result<(), Stopped> {
+        let cases = self.cases(position, |binder, execution| task.bind(binder, execution))?;
+        cases.account.charge(|allowance| {
+            cases.combinations.iter().try_for_each(|keys| work(&cases.case(keys, allowance)?, &cases.bound))
         })
     }
 

@@ -3,14 +3,13 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use super::answer::{Evidence, Match, Outcome};
 use super::inquiry::Case;
 use super::steps::Locals;
-use crate::budget::{Budget, Halt};
+use super::task::Task;
+use crate::budget::Halt;
 use crate::execution::Execution;
 use crate::interval::{
     Family, Interpretation, Interval, Pair, Pairing, RelationSet, Requirement, TimeModel, each_match,
-    has_enough_processes,
 };
 use crate::predicate::{Binder, Formula, Grammar, NEVER, Predicate, Run, Span, Text, Vocabulary};
 use crate::problem::Problem;
@@ -76,14 +75,6 @@ impl Selector {
         }
     }
 
-    pub fn bind_all(
-        selectors: &[Self],
-        binder: &mut Binder,
-        execution: &Execution,
-    ) -> Result<Vec<Selection>, Stopped> {
-        selectors.iter().map(|selector| selector.bind(binder, execution)).collect()
-    }
-
     pub fn bind(&self, binder: &mut Binder, execution: &Execution) -> Result<Selection, Stopped> {
         let (span, start, end) = match self {
             Self::Local(predicate) => return binder.locals(predicate).map(Selection::Local),
@@ -109,7 +100,30 @@ impl Selector {
     }
 }
 
+impl Task for [Selector] {
+    type Bound = Vec<Selection>;
+
+    fn predicates(&self) -> Vec<&Predicate> {
+        self.iter().filter_map(Selector::predicate).collect()
+    }
+
+    fn bind(&self, binder: &mut Binder, execution: &Execution) -> Result<Vec<Selection>, Stopped> {
+        self.iter().map(|selector| selector.bind(binder, execution)).collect()
+    }
+}
+
 impl Case<'_> {
+    /// The pairs of two families, or within one.
+    pub fn pairing<'a>(&'a self, families: &'a [Family], time: TimeModel) -> Result<Pairing<'a>, Halt> {
+        Ok(Pairing {
+            execution: self.execution,
+            clocks: self.clocks()?,
+            x: &families[0],
+            y: families.get(1),
+            time,
+        })
+    }
+
     pub fn families(&self, selections: &[Selection], semantics: Semantics) -> Result<Vec<Family>, Halt> {
         selections.iter().map(|selection| self.family(selection, semantics)).collect()
     }
@@ -186,32 +200,16 @@ impl Matching {
         &self,
         case: &Case,
         selections: &[Selection],
-        budget: &Budget,
         mut visit: impl FnMut(Match) -> ControlFlow<T>,
     ) -> Result<Option<T>, Halt> {
         let families = case.families(selections, self.semantics)?;
         let (clocks, time) = (case.clocks()?, self.semantics.time);
-        each_match(clocks, &families, &self.requirements, time, budget, |intervals| {
+        each_match(clocks, &families, &self.requirements, time, &case.budget, |intervals| {
             let pair = |each: &Requirement| Pair::new(clocks, intervals[each.x], intervals[each.y], time);
             visit(Match {
                 intervals: intervals.to_vec(),
                 pairs: self.requirements.iter().map(pair).collect(),
             })
-        })
-    }
-
-    pub fn decide(&self, case: &Case, selections: &[Selection], budget: &Budget) -> Result<Outcome, Halt> {
-        let found = self.each(case, selections, budget, ControlFlow::Break)?;
-        Ok(match found {
-            Some(intervals) => Outcome::Verdict(true, Evidence::Matched(intervals)),
-            None => {
-                let families = case.families(selections, self.semantics)?;
-                let sizes = families.iter().map(Family::count).collect();
-                Outcome::Verdict(
-                    false,
-                    Evidence::Unmatched { sizes, has_enough_processes: has_enough_processes(&families) },
-                )
-            }
         })
     }
 }
@@ -225,22 +223,10 @@ pub struct EveryPair {
     pub semantics: Semantics,
 }
 
-impl EveryPair {
-    pub fn decide(&self, case: &Case, selections: &[Selection], budget: &Budget) -> Result<Outcome, Halt> {
-        let families = case.families(selections, self.semantics)?;
-        let pairing = Pairing {
-            execution: case.execution,
-            clocks: case.clocks()?,
-            x: &families[0],
-            y: families.get(1),
-            time: self.semantics.time,
-        };
-        let forbidden = RelationSet::of(|relation| !self.allowed.contains(relation));
-        Ok(match pairing.each_pair(forbidden, budget, ControlFlow::Break)? {
-            Some(pair) => Outcome::Verdict(false, Evidence::ForbiddenPair(pair)),
-            None => {
-                Outcome::Verdict(true, Evidence::AllowedPairs(pairing.histogram(budget)?.total(|_| true)))
-            }
-        })
-    }
+#[derive(Clone, Debug)]
+pub struct Match {
+    /// One for each name.
+    pub intervals: Vec<Interval>,
+    /// One for each requirement.
+    pub pairs: Vec<Pair>,
 }

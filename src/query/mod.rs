@@ -1,25 +1,40 @@
 //! Puts a question to every execution and key of a run, and gathers the answers with their evidence.
 
+mod absence;
 mod answer;
 mod answers;
 mod asker;
+mod between;
+mod cuts;
 mod fine_grain;
 mod foregone;
 mod inquiry;
 mod intervals;
+mod pairs;
 mod question;
 mod recheck;
+mod root_cause;
 mod settings;
 mod snapshot;
 mod steps;
 mod summary;
+mod task;
+mod viewport;
+mod watching;
 
-pub use self::answer::{Answer, Evidence, FineGrain, Match, Miss, Observation, Outcome, Status};
-pub use self::answers::Answers;
+pub use self::absence::MissingStep;
+pub use self::answer::{Answer, Evidence, FineGrain, Miss, Observation, Outcome, Status};
+pub use self::answers::{AllAnswers, AnswerId, Answers, FEW_ANSWERS};
+pub use self::between::{TwoEvents, disagreement};
+pub use self::cuts::{Cuts, SmallLattice};
 pub use self::inquiry::{Case, Inquiry};
-pub use self::intervals::{EveryPair, Matching, Selector, Semantics};
+pub use self::intervals::{EveryPair, Match, Matching, Selector, Semantics};
+pub use self::pairs::Listing;
 pub use self::question::Question;
+pub use self::root_cause::{RootCause, Traced};
 pub use self::settings::Settings;
 pub use self::snapshot::{Local, Reading, Snapshot, Unset};
-pub use self::steps::{BoundProtocol, Locals};
-pub use self::summary::Summary;
+pub use self::summary::{Frequency, Summary, Variable};
+pub use self::task::Task;
+pub use self::viewport::Viewport;
+pub use self::watching::{Audience, Watched, Watching};

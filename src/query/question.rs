@@ -1,7 +1,10 @@
 //! The questions that have a short answer.
 
-use super::intervals::{EveryPair, Matching, Selection, Selector};
+use std::sync::Arc;
+
+use super::intervals::{EveryPair, Matching, Selection};
 use super::steps::BoundProtocol;
+use super::task::Task;
 use crate::diagnose::protocol::Protocol;
 use crate::execution::Execution;
 use crate::predicate::{Binder, Expr, Kind, Predicate, Sense, Temporal, TermId};
@@ -23,8 +26,8 @@ pub enum Question {
     Count(Option<Predicate>),
     Ltl(Predicate),
     /// Did every logged step have what it needs in its causal past?
-    Protocol(Protocol),
-    Match(Matching),
+    Protocol(Arc<Protocol>),
+    Match(Arc<Matching>),
     EveryPair(EveryPair),
 }
 
@@ -37,19 +40,26 @@ pub enum Bound {
 }
 
 impl Question {
-    pub fn predicates(&self) -> Vec<&Predicate> {
+    pub fn has_verdict(&self) -> bool {
+        !matches!(self, Self::Count(_) | Self::Range(_))
+    }
+}
+
+impl Task for Question {
+    type Bound = Bound;
+
+    fn predicates(&self) -> Vec<&Predicate> {
         match self {
             Self::Possibly(predicate, _) | Self::Definitely { predicate, .. } => vec![predicate],
             Self::Finally(predicate) | Self::Range(predicate) | Self::Ltl(predicate) => vec![predicate],
             Self::Protocol(protocol) => protocol.predicates(),
             Self::Count(filter) => filter.iter().collect(),
-            Self::Match(Matching { selectors, .. }) | Self::EveryPair(EveryPair { selectors, .. }) => {
-                selectors.iter().filter_map(Selector::predicate).collect()
-            }
+            Self::Match(matching) => matching.selectors.predicates(),
+            Self::EveryPair(pairs) => pairs.selectors.predicates(),
         }
     }
 
-    pub fn bind(&self, binder: &mut Binder, execution: &Execution) -> Result<Bound, Stopped> {
+    fn bind(&self, binder: &mut Binder, execution: &Execution) -> Result<Bound, Stopped> {
         let counts_steps = |formula: &Predicate| {
             formula.root.find(&|kind| matches!(kind, Kind::Temporal(Temporal::Next, _))).is_some()
         };
@@ -65,9 +75,8 @@ impl Question {
             Self::Protocol(protocol) => Bound::Protocol(BoundProtocol::new(protocol, binder)?),
             Self::Range(number) => Bound::Expr(binder.number(&number.root)?),
             Self::Count(None) => Bound::Expr(Expr::Const(Value::Bool(true))),
-            Self::Match(Matching { selectors, .. }) | Self::EveryPair(EveryPair { selectors, .. }) => {
-                Bound::Selections(Selector::bind_all(selectors, binder, execution)?)
-            }
+            Self::Match(matching) => Bound::Selections(matching.selectors.bind(binder, execution)?),
+            Self::EveryPair(pairs) => Bound::Selections(pairs.selectors.bind(binder, execution)?),
         })
     }
 }

@@ -2,8 +2,10 @@
 
 pub mod ci;
 pub mod convert;
+pub mod extras;
 pub mod html;
 pub mod json;
+pub mod pairs_csv;
 pub mod picture;
 pub mod roff;
 pub mod simulated;

@@ -1,5 +1,6 @@
 //! Finds the passes that prove nothing: those of checks that could not have failed, or that show signs of a mistake.
 
+use crate::query::Task;
 use std::collections::BTreeMap;
 
 use super::file::Check;
@@ -129,7 +130,7 @@ impl Doubter<'_> {
 fn lack(evidence: &Evidence) -> Option<&'static str> {
     match evidence {
         Evidence::AllowedPairs(0) => Some("there is no pair of intervals"),
-        Evidence::Steps(_, 0) => Some("no step of its protocol is logged"),
+        Evidence::Steps { logged: 0, .. } => Some("no step of its protocol is logged"),
         Evidence::Unmatched { has_enough_processes: false, .. } => {
             Some("too few processes have such intervals")
         }

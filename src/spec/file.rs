@@ -278,9 +278,9 @@ fn read_check(
         ),
         (
             "protocol",
-            raw.protocol
-                .as_ref()
-                .map(|path| Protocol::read(&spec.with_file_name("").join(path)).map(Question::Protocol)),
+            raw.protocol.as_ref().map(|path| {
+                Protocol::read(&spec.with_file_name("").join(path)).map(Arc::new).map(Question::Protocol)
+            }),
         ),
         ("match", raw.matching.as_ref().map(|table| intervals::matching(file, table, &vocabulary))),
         ("no_match", raw.no_match.as_ref().map(|table| intervals::matching(file, table, &vocabulary))),

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use serde::Deserialize;
 use toml::Spanned;
@@ -69,7 +70,9 @@ pub fn matching(
         .map(|(name, text)| Ok((name.clone(), Selector::parse(&file.text(text), vocabulary)?)));
     let requirements: Vec<_> = raw.relations.iter().map(|text| file.text(text)).collect();
     let semantics = semantics(file, table.span(), raw.time, raw.interpretation, raw.closed)?;
-    Matching::new(named.collect::<Result<_, Problem>>()?, &requirements, semantics).map(Question::Match)
+    Matching::new(named.collect::<Result<_, Problem>>()?, &requirements, semantics)
+        .map(Arc::new)
+        .map(Question::Match)
 }
 
 pub fn pairs(

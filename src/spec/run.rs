@@ -8,7 +8,9 @@ use crate::budget::{Account, Limits, Resource};
 use crate::input::Corpus;
 use crate::predicate::Pick;
 use crate::problem::Problem;
-use crate::query::{Answer, Answers, Evidence, Inquiry, Outcome, Question, Settings, Status};
+use crate::query::{
+    AllAnswers, Answer, AnswerId, Evidence, Inquiry, Outcome, Question, Settings, Status, Task,
+};
 
 /// One check's results.
 pub struct Checked<'a> {
@@ -147,24 +149,19 @@ impl Checker<'_> {
         let all = question.ask(inquiry, &Settings { judges_footing: true, ..self.settings.clone() });
         let passes_unseen =
             check.is_negated || matches!(question, Question::EveryPair(_) | Question::Protocol(_));
-        if passes_unseen
-            && !check.allow_unmatched
-            && all.iter().flat_map(|answers| &answers.list).all(saw_nothing)
-        {
+        if passes_unseen && !check.allow_unmatched && all.answers().all(saw_nothing) {
             return Err(Problem::new(format!(
                 "the check `{}` found nothing in the logs to compare",
                 check.name
             ))
             .help("if that can rightly happen, add allow_unmatched = true to the check"));
         }
-        let mut verdicts: Vec<_> = all
-            .iter()
-            .map(|answers| judge(check, question, inquiry, answers, self.settings, self.shown))
-            .collect();
+        let mut verdicts: Vec<_> =
+            (0..all.by_execution.len()).map(|execution| judge(check, &all, execution, self.shown)).collect();
         for Doubt { problem, is_mistake, runs } in
-            (Doubter { check, question, inquiry, all: &all }).doubts(slips)
+            (Doubter { check, question, inquiry, all: &all.by_execution }).doubts(slips)
         {
-            if is_mistake && self.is_strict && !check.allow_unmatched && runs.len() == all.len() {
+            if is_mistake && self.is_strict && !check.allow_unmatched && runs.len() == verdicts.len() {
                 return Err(
                     problem.noting("an error under --strict, unless the check has allow_unmatched = true")
                 );
@@ -180,32 +177,27 @@ impl Checker<'_> {
 fn saw_nothing(answer: &Answer) -> bool {
     match answer.evidence() {
         Evidence::AllowedPairs(count) => *count == 0,
-        Evidence::Steps(_, logged) => *logged == 0,
+        Evidence::Steps { logged, .. } => *logged == 0,
         Evidence::Unmatched { sizes, .. } => sizes.contains(&0),
         _ => false,
     }
 }
 
-fn judge(
-    check: &Check,
-    question: &Question,
-    inquiry: &Inquiry,
-    answers: &Answers,
-    settings: &Settings,
-    shown: usize,
-) -> Verdicts {
+fn judge(check: &Check, all: &AllAnswers, execution: usize, shown: usize) -> Verdicts {
+    let answers = &all.by_execution[execution];
     let status = |index: usize| check.status_of(&answers.list[index]);
     let mut failing: Vec<_> =
         (0..answers.list.len()).filter(|&index| status(index) != Status::Holds).collect();
     failing.sort_by_key(|&index| std::cmp::Reverse(status(index)));
     let chosen = if check.keys.is_empty() { &[0] } else { &failing[..failing.len().min(shown)] };
-    let stands_alone = !failing.is_empty() && inquiry.stands_alone(answers.position, &question.predicates());
+    let stands_alone =
+        !failing.is_empty() && all.inquiry.stands_alone(answers.position, &all.question.predicates());
     let finding = |&index: &usize| Finding {
         stands_alone,
         status: status(index),
         answer: match status(index) {
             Status::Holds => answers.list[index].clone(),
-            _ => question.with_evidence(answers, index, settings),
+            _ => all.with_evidence(AnswerId { execution, key: index }),
         },
     };
     Verdicts {

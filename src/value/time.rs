@@ -64,3 +64,9 @@ impl Display for Nanoseconds {
         write!(out, "{sign}{}{unit}", decimal.trim_end_matches('0').trim_end_matches('.'))
     }
 }
+
+impl Nanoseconds {
+    pub fn seconds(self) -> f64 {
+        self.0 as f64 / 1e9
+    }
+}

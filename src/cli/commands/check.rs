@@ -1,18 +1,19 @@
 use std::path::PathBuf;
 
-use crate::cli::answering::{OutputFlags, Replay};
+use crate::cli::asking::OutputFlags;
 use crate::cli::console::Console;
 use crate::cli::flags::{self, BudgetFlags, InputFlags, PictureFlags};
 use crate::cli::outputs::{Content, Inputs};
+use crate::cli::replay::Replay;
 use crate::predicate::Pick;
 use crate::problem::Problem;
-use crate::query::{Outcome, Status};
+use crate::query::Status;
 use crate::render::ci::junit::Junit;
-use crate::render::ci::results::{Failure, Results};
-use crate::render::json::Extras;
+use crate::render::extras::Extras;
 use crate::render::picture::focus::Focus;
 use crate::render::text::diagram;
 use crate::render::text::page::Page;
+use crate::render::text::results::{Failure, Results};
 use crate::spec::{Checker, Spec};
 use crate::words::listed;
 
@@ -99,12 +100,8 @@ impl Check {
                 return Err(problem.into());
             }
         };
-        let corpus = flags::load_leniently(&paths, &options, console);
-        corpus
-            .executions
-            .iter()
-            .filter_map(|execution| execution.as_ref().err())
-            .for_each(|unreadable| console.error(&unreadable.problem));
+        let corpus = &*flags::load_leniently(&paths, &options, console);
+        corpus.unreadable().for_each(|unreadable| console.error(&unreadable.problem));
 
         let (settings, shown) = (self.budget.settings(console, None), self.output.show.max(1));
         let to_run = if corpus.readable().is_empty() { &[][..] } else { &spec.checks };
@@ -115,16 +112,12 @@ impl Check {
             spec: &spec,
             corpus,
             checks: &checks,
-            extras: Extras { observation: false, explain: self.output.explain },
+            extras: Extras { explain: self.output.explain, ..Extras::default() },
         };
         for checked in &checks {
             console.warn(checked.warnings.iter().cloned());
-            let while_asking = results.failures(checked).into_iter().find_map(|failure| {
-                match &failure.finding.answer.outcome {
-                    Outcome::Error(problem) => Some(problem),
-                    _ => None,
-                }
-            });
+            let while_asking =
+                results.failures(checked).into_iter().find_map(|failure| failure.finding.answer.error());
             checked
                 .verdicts
                 .as_ref()
@@ -135,9 +128,9 @@ impl Check {
         }
 
         if console.json {
-            results.json().into_iter().for_each(|line| console.line(line));
+            results.json().for_each(|line| console.json_line(&line));
         } else if !checks.is_empty() {
-            let width = console.width().saturating_sub(6);
+            let (width, program) = (console.width().saturating_sub(6), console.program);
             let more = |page: &mut Page, failure: &Failure| {
                 diagram::around(
                     page,
@@ -156,7 +149,7 @@ impl Check {
                         key_names: &checked.key_names,
                         keys,
                     };
-                    replay.line().into_iter().for_each(|line| page.paragraph(line));
+                    replay.line(program).into_iter().for_each(|line| page.paragraph(line));
                 }
             };
             console.page(&results.text(self.output.show, more));
@@ -165,8 +158,6 @@ impl Check {
             console.commands(&results.github());
         }
         self.write_junit(&results.junit(), console)?;
-        let mut report = self.pictures.report();
-        report.iter_mut().for_each(|report| report.add_checks(corpus, &checks));
-        self.pictures.save(report, console).map(|()| results.status())
+        self.pictures.save(console, |report| report.add_checks(corpus, &checks)).map(|()| results.status())
     }
 }

@@ -1,6 +1,3 @@
-use clap::CommandFactory;
-
-use crate::cli::Arguments;
 use crate::cli::console::Console;
 use crate::query::Status;
 
@@ -17,7 +14,7 @@ impl Completions {
     pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
         // The generator panics if its output fails, as a closed pipe does.
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Arguments::command(), "cutline", &mut script);
+        clap_complete::generate(self.shell, &mut (console.program)(), "cutline", &mut script);
         console.write_to(None, |out| out.write_all(&script)).map(|()| Status::Holds)
     }
 }

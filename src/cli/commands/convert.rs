@@ -34,15 +34,15 @@ pub struct Convert {
 impl Convert {
     pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
         self.logs.spare(&[self.output.as_deref()], Content::Log)?;
+        let corpus = self.logs.load(console)?;
         match self.to {
             Target::Jsonl => {
-                let (_, execution) = self.logs.load_one(console)?;
+                let execution = corpus.only()?;
                 console.write_to(self.output.as_deref(), |out| convert::native(execution, out))?;
             }
             Target::Shiviz => {
-                let corpus = self.logs.load(console)?;
                 anyhow::ensure!(
-                    corpus.executions.iter().all(Result::is_ok),
+                    !corpus.has_unreadable(),
                     "nothing is written, since an execution is unreadable"
                 );
                 console.write_to(self.output.as_deref(), |out| convert::shiviz(&corpus.readable(), out))?;

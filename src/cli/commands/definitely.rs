@@ -1,4 +1,4 @@
-use crate::cli::answering::{Asking, Wishes};
+use crate::cli::asking::{AskOptions, Asking};
 use crate::cli::console::Console;
 use crate::cli::flags::{PictureFlags, RelationFlags};
 use crate::detect::Method;
@@ -34,13 +34,13 @@ pub struct Definitely {
 impl Definitely {
     pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
         let predicate = self.asking.keys.parse(&self.predicate, Grammar::Predicate)?;
-        let wishes = Wishes {
+        let options = AskOptions {
             method: self.method,
             observation: self.observation,
             relations: self.relations.wanted(),
             pictures: self.pictures.clone(),
-            ..Wishes::default()
+            ..AskOptions::default()
         };
-        self.asking.ask(&Question::Definitely { predicate, open_ended: self.open_ended }, &wishes, console)
+        self.asking.ask(&Question::Definitely { predicate, open_ended: self.open_ended }, &options, console)
     }
 }

@@ -4,6 +4,7 @@ use crate::diagnose::diff::{self, Leniency, ProcessDiff, Side};
 use crate::input::Options;
 use crate::problem::Problem;
 use crate::query::Status;
+use crate::render::json::DiffJson;
 use crate::render::text::diff as show;
 
 /// How did two executions, or two processes of one kind, differ?
@@ -34,14 +35,17 @@ impl Diff {
     pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
         let leniency =
             Leniency { ignores_numbers: self.ignore_numbers, ignores_variables: self.ignore_variables };
+        let corpus = flags::load(
+            &self.logs.paths,
+            &Options { each: self.processes.is_empty() || self.logs.options().each, ..self.logs.options() },
+            console,
+        )?;
         let (comparisons, names) = if let [left, right] = &self.processes[..] {
-            let (_, execution) = self.logs.load_one(console)?;
+            let execution = corpus.only()?;
             let sides = [execution.find_process(left)?, execution.find_process(right)?]
                 .map(|process| Side { execution, process: Some(process) });
             (vec![ProcessDiff::new(sides, leniency)], [left.as_str(), right])
         } else {
-            let corpus =
-                flags::load(&self.logs.paths, &Options { each: true, ..self.logs.options() }, console)?;
             let [Ok(left), Ok(right)] = &corpus.executions[..] else {
                 return Err(Problem::new(format!(
                     "expected two readable executions, and found {}",
@@ -53,7 +57,7 @@ impl Diff {
             (diff::executions([left, right], leniency), [left.label.as_str(), &right.label])
         };
         match console.json {
-            true => console.line(show::json(&comparisons, names)),
+            true => console.json_line(&DiffJson::new(&comparisons, names)),
             false => console.page(&show::text(&comparisons, names, self.show)),
         }
         Ok(Status::of(comparisons.iter().all(|comparison| comparison.changes.is_empty())))

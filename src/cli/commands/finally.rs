@@ -1,4 +1,4 @@
-use crate::cli::answering::{Asking, Wishes};
+use crate::cli::asking::{AskOptions, Asking};
 use crate::cli::console::Console;
 use crate::predicate::Grammar;
 use crate::query::{Question, Status};
@@ -17,6 +17,6 @@ pub struct Finally {
 impl Finally {
     pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
         let question = Question::Finally(self.asking.keys.parse(&self.predicate, Grammar::Predicate)?);
-        self.asking.ask(&question, &Wishes::default(), console)
+        self.asking.ask(&question, &AskOptions::default(), console)
     }
 }

@@ -3,11 +3,10 @@ use std::path::PathBuf;
 use crate::cli::console::Console;
 use crate::cli::flags::{BudgetFlags, KeyFlags, Logs};
 use crate::cli::outputs::Content;
-use crate::execution::Execution;
-use crate::order::{Follow, Stretch};
 use crate::predicate::{Grammar, Sense};
 use crate::problem::Problem;
-use crate::query::{Outcome, Question, Status};
+use crate::query::{Outcome, Question, Status, Task, Viewport};
+use crate::render::json::GraphJson;
 use crate::render::picture::focus::Focus;
 use crate::render::picture::graph;
 use crate::words::counted;
@@ -56,41 +55,6 @@ pub struct Graph {
 }
 
 impl Graph {
-    fn stretches(&self, execution: &Execution) -> Result<Vec<Stretch>, Problem> {
-        let (order, mut stretches) = (&execution.order, execution.order.whole());
-        let event =
-            |name: &Option<String>| name.as_deref().map(|name| execution.find_event(name)).transpose();
-        let (from, to) = (event(&self.from)?, event(&self.to)?);
-        // A name may itself hold commas.
-        let named = |list: &String| {
-            execution
-                .find_process(list)
-                .map(|only| vec![only])
-                .or_else(|_| list.split(',').map(|name| execution.find_process(name)).collect())
-        };
-        let wanted = self.processes.iter().map(named).collect::<Result<Vec<_>, _>>()?.concat();
-        let (past, future) = (
-            from.map(|from| order.past([from], Follow::All)),
-            to.map(|to| order.first_reached(to, Follow::All)),
-        );
-        for process in order.processes() {
-            let stretch = &mut stretches[process];
-            if let Some((from, past)) = from.zip(past.as_ref()) {
-                stretch.after = past[process] - u32::from(process == from.process);
-            }
-            if let Some((to, future)) = to.zip(future.as_ref()) {
-                stretch.through = future[process] - u32::from(process != to.process);
-            }
-            if !wanted.is_empty() && !wanted.contains(&process) {
-                *stretch = Stretch::EMPTY;
-            }
-        }
-        Ok(match event(&self.around)? {
-            Some(centre) => order.nearest(&stretches, centre, self.events),
-            None => stretches,
-        })
-    }
-
     pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
         let keys = KeyFlags::default();
         let question = self
@@ -100,14 +64,22 @@ impl Graph {
             .transpose()?
             .map(|found| Question::Possibly(found, Sense::True));
         self.logs.spare(&[self.output.as_deref()], Content::View)?;
-        let (corpus, execution) = self.logs.load_one(console)?;
-        let shown = execution.order.subgraph(&self.stretches(execution)?).map_err(Problem::from)?;
+        let corpus = self.logs.load(console)?;
+        let execution = corpus.only()?;
+        let viewport = Viewport {
+            processes: &self.processes,
+            from: self.from.as_deref(),
+            to: self.to.as_deref(),
+            around: self.around.as_deref(),
+            events: self.events,
+        };
+        let shown = execution.order.subgraph(&viewport.stretches(execution)?).map_err(Problem::from)?;
         anyhow::ensure!(shown.node_count() > 0, "no event is left to show");
         let (mut focus, mut status) = (Focus::default(), Status::Holds);
         if let Some(question) = &question {
             let settings = self.budget.settings(console, None);
-            let inquiry = keys.inquire(corpus, &settings, &question.predicates(), console)?;
-            let answer = question.ask(&inquiry, &settings).remove(0).list.remove(0);
+            let inquiry = keys.inquire(&corpus, &settings, &question.predicates(), console)?;
+            let answer = question.ask(&inquiry, &settings).by_execution.remove(0).list.remove(0);
             match &answer.outcome {
                 Outcome::Error(problem) => return Err(problem.clone().into()),
                 Outcome::Verdict(true, _) => focus = Focus::on(execution, &answer),
@@ -122,7 +94,9 @@ impl Graph {
             .and_then(|path| path.extension()?.to_str())
             .filter(|_| !self.svg && !self.dot);
         let text = match extension {
-            _ if console.json || extension == Some("json") => format!("{}\n", graph::json(execution, &shown)),
+            _ if console.json || extension == Some("json") => {
+                serde_json::to_string(&GraphJson::new(execution, &shown))? + "\n"
+            }
             _ if self.dot || matches!(extension, Some("dot" | "gv")) => graph::dot(execution, &shown),
             _ if shown.node_count() <= MOST_SVG_EVENTS => graph::svg(execution, &shown, &focus),
             _ => {

@@ -1,13 +1,9 @@
-use serde_json::{Value as Json, json};
-
 use crate::cli::console::Console;
+use crate::cli::each::each_case;
 use crate::cli::flags::{KeyFlags, Logs};
-use crate::predicate::Binder;
 use crate::query::{Semantics, Settings, Status};
-use crate::render::json;
-use crate::render::text::intervals;
-use crate::render::text::page::{Page, STRONG, paint};
-use crate::words::counted;
+use crate::render::json::FamilyJson;
+use crate::render::text::listing;
 
 /// List the maximal intervals in which a local predicate holds
 #[derive(Debug, clap::Args)]
@@ -29,31 +25,23 @@ pub struct Intervals {
 
 impl Intervals {
     pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
-        let selector = self.keys.selector("predicate", &self.local)?;
-        let semantics = Semantics { closed: self.closed, ..Semantics::default() };
-        let bind = |binder: &mut Binder, execution: &_| selector.bind(binder, execution);
-        self.keys.each_case(
-            &self.logs,
+        let selectors = [self.keys.selector("predicate", &self.local)?];
+        let (semantics, corpus) =
+            (Semantics { closed: self.closed, ..Semantics::default() }, self.logs.load(console)?);
+        Ok(each_case(
+            &corpus,
+            &self.keys,
             &Settings::unlimited(),
-            selector.predicate().as_slice(),
+            &selectors[..],
             console,
-            bind,
-            |console, case, selection, heading| {
-                let family = case.family(selection, semantics)?;
-                if console.json {
-                    let all: Json = family
-                        .intervals()
-                        .map(|interval| intervals::detailed_json(case.execution, interval))
-                        .collect();
-                    console.line(json::merged(heading.json.clone(), json!({"intervals": all})));
-                } else {
-                    let mut page = Page::default();
-                    page.line(paint(STRONG, counted(family.count(), "interval")));
-                    page.table(family.intervals().map(|interval| intervals::cells(case.execution, interval)));
-                    console.page(&page);
+            |console, visit| {
+                let family = visit.case.family(&visit.bound[0], semantics)?;
+                match console.json {
+                    true => console.json_line(&visit.heading.with(FamilyJson::new(visit.execution, &family))),
+                    false => console.page(&listing::family(visit.execution, &family)),
                 }
                 Ok(Status::Holds)
             },
-        )
+        )?)
     }
 }

@@ -1,4 +1,4 @@
-use crate::cli::answering::{Asking, Wishes};
+use crate::cli::asking::{AskOptions, Asking};
 use crate::cli::console::Console;
 use crate::cli::flags::PictureFlags;
 use crate::detect::Method;
@@ -29,12 +29,12 @@ pub struct Ltl {
 impl Ltl {
     pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
         let question = Question::Ltl(self.asking.keys.parse(&self.formula, Grammar::Temporal)?);
-        let wishes = Wishes {
+        let options = AskOptions {
             method: self.method,
             observation: self.observation,
             pictures: self.pictures.clone(),
-            ..Wishes::default()
+            ..AskOptions::default()
         };
-        self.asking.ask(&question, &wishes, console)
+        self.asking.ask(&question, &options, console)
     }
 }

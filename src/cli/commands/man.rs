@@ -1,9 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Context;
-use clap::CommandFactory;
 
-use crate::cli::Arguments;
 use crate::cli::console::Console;
 use crate::query::Status;
 use crate::render::roff::{self, Topic};
@@ -20,7 +18,7 @@ impl Man {
     pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
         std::fs::create_dir_all(&self.folder)
             .with_context(|| format!("cannot create {}", self.folder.display()))?;
-        let mut root = Arguments::command().disable_help_subcommand(true);
+        let mut root = (console.program)().disable_help_subcommand(true);
         root.build();
         for command in [&root].into_iter().chain(root.get_subcommands()) {
             let page = clap_mangen::Man::new(command.clone()).source("cutline");

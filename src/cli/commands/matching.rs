@@ -1,16 +1,15 @@
 use std::ops::ControlFlow;
+use std::sync::Arc;
 
-use serde_json::json;
-
-use crate::cli::answering::{Asking, Wishes};
+use crate::cli::asking::{AskOptions, Asking};
 use crate::cli::console::Console;
+use crate::cli::each::{Visit, each_case};
 use crate::cli::flags::{IntervalFlags, PictureFlags};
-use crate::predicate::{self, Binder, Text};
+use crate::predicate::{self, Text};
 use crate::problem::Problem;
-use crate::query::{self, Matching, Question, Selector, Status};
-use crate::render::json;
-use crate::render::text::intervals;
-use crate::render::text::page::{NAME, paint, plain};
+use crate::query::{Matching, Question, Status};
+use crate::render::json::{FirstMatchJson, MatchJson};
+use crate::render::text::listing;
 use crate::words::counted;
 
 /// Find one interval for each name, so that given pairs stand in given relations
@@ -56,8 +55,8 @@ impl Match {
         match self.all {
             true => self.list(&matching, console),
             false => self.asking.ask(
-                &Question::Match(matching),
-                &Wishes { pictures: self.pictures.clone(), ..Wishes::default() },
+                &Question::Match(Arc::new(matching)),
+                &AskOptions { pictures: self.pictures.clone(), ..AskOptions::default() },
                 console,
             ),
         }
@@ -65,42 +64,35 @@ impl Match {
 
     fn list(&self, matching: &Matching, console: &mut Console) -> anyhow::Result<Status> {
         let Asking { logs, keys, budget, .. } = &self.asking;
-        let settings = budget.settings(console, None);
-        let predicates: Vec<_> = matching.selectors.iter().filter_map(Selector::predicate).collect();
-        let bind =
-            |binder: &mut Binder, execution: &_| Selector::bind_all(&matching.selectors, binder, execution);
-        keys.each_case(logs, &settings, &predicates, console, bind, |console, case, selections, heading| {
-            let (execution, budget) = (case.execution, &case.budget);
-            let first = matching.each(case, selections, budget, ControlFlow::Break)?;
-            let listed = if console.json {
-                let start = json::merged(heading.json.clone(), json!({"verdict": first.is_some()}));
-                let start = first
-                    .iter()
-                    .map(|found| intervals::match_json(execution, matching, found))
-                    .fold(start, json::merged);
-                console.json_list(&start, "matches", |item| {
-                    matching
-                        .each(case, selections, budget, |found| {
-                            item(intervals::match_json(execution, matching, &found))
-                        })
-                        .map(drop)
-                })
-            } else {
-                let mut count = 0;
-                let print = |found: query::Match| {
-                    let named = matching.names.iter().zip(&found.intervals).map(|(name, &interval)| {
-                        format!("{}={}", plain(name), paint(NAME, intervals::name(execution, interval)))
-                    });
-                    let relations = found.pairs.iter().map(|pair| pair.relation.to_string());
-                    console.text_line(&named.chain(relations).collect::<Vec<_>>().join("  "));
-                    count += 1;
-                    console.flow()
+        let (corpus, settings) = (logs.load(console)?, budget.settings(console, None));
+        Ok(each_case(
+            &corpus,
+            keys,
+            &settings,
+            &matching.selectors[..],
+            console,
+            |console, Visit { execution, case, bound, heading, .. }| {
+                let first = matching.each(case, bound, ControlFlow::Break)?;
+                let listed = if console.json {
+                    let json = |found: &_| MatchJson::new(execution, matching, found);
+                    let start = heading
+                        .with(FirstMatchJson { verdict: first.is_some(), first: first.as_ref().map(json) });
+                    console.json_list(&start, "matches", |item| {
+                        matching.each(case, bound, |found| item(json(&found))).map(drop)
+                    })
+                } else {
+                    let mut count = 0;
+                    let print = |found| {
+                        console.text_line(&listing::match_line(execution, matching, &found));
+                        count += 1;
+                        console.flow()
+                    };
+                    matching.each(case, bound, print).map(|_| console.line(counted(count, "match")))
                 };
-                matching.each(case, selections, budget, print).map(|_| console.line(counted(count, "match")))
-            };
-            // The verdict stands even if the list is cut short.
-            listed.or_else(|halt| console.unfinished(halt, None).map(drop))?;
-            Ok(Status::of(first.is_some()))
-        })
+                // The verdict stands even if the list is cut short.
+                listed.or_else(|halt| console.unfinished(halt).map(drop))?;
+                Ok(Status::of(first.is_some()))
+            },
+        )?)
     }
 }

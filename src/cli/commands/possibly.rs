@@ -1,4 +1,4 @@
-use crate::cli::answering::{Asking, Wishes};
+use crate::cli::asking::{AskOptions, Asking};
 use crate::cli::console::Console;
 use crate::cli::flags::{PictureFlags, RelationFlags};
 use crate::detect::Method;
@@ -32,11 +32,11 @@ impl Possibly {
             Question::Possibly(self.asking.keys.parse(&self.predicate, Grammar::Predicate)?, Sense::True);
         self.asking.ask(
             &question,
-            &Wishes {
+            &AskOptions {
                 method: self.method,
                 relations: self.relations.wanted(),
                 pictures: self.pictures.clone(),
-                ..Wishes::default()
+                ..AskOptions::default()
             },
             console,
         )

@@ -1,4 +1,4 @@
-use crate::cli::answering::{Asking, Wishes};
+use crate::cli::asking::{AskOptions, Asking};
 use crate::cli::console::Console;
 use crate::detect::Method;
 use crate::predicate::Grammar;
@@ -23,6 +23,6 @@ pub struct Range {
 impl Range {
     pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
         let question = Question::Range(self.asking.keys.parse(&self.number, Grammar::Number)?);
-        self.asking.ask(&question, &Wishes { method: self.method, ..Wishes::default() }, console)
+        self.asking.ask(&question, &AskOptions { method: self.method, ..AskOptions::default() }, console)
     }
 }

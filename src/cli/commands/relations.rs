@@ -1,6 +1,7 @@
 use crate::cli::console::Console;
 use crate::interval::Relation;
 use crate::query::Status;
+use crate::render::json::RelationJson;
 use crate::render::text::relations;
 
 /// Explain the 40 relations between intervals, or one of them
@@ -17,11 +18,11 @@ pub struct Relations {
 impl Relations {
     pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
         match self.name.as_deref().map(Relation::parse).transpose()? {
-            Some(relation) if console.json => console.line(relations::json(relation)),
+            Some(relation) if console.json => console.json_line(&RelationJson::new(relation)),
             Some(relation) => console.page(&relations::one(relation)),
             None if self.markdown => console.line(relations::markdown().trim_end()),
             None if console.json => {
-                Relation::all().for_each(|relation| console.line(relations::json(relation)))
+                Relation::all().for_each(|relation| console.json_line(&RelationJson::new(relation)))
             }
             None => console.page(&relations::table()),
         }

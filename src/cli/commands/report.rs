@@ -26,6 +26,6 @@ impl Report {
         let (corpus, mut report) = (self.logs.load(console)?, html::Report::default());
         corpus.readable().into_iter().for_each(|execution| report.add_execution(execution));
         console.write_to(Some(&self.output), |out| report.write(out))?;
-        Ok(if corpus.executions.iter().all(Result::is_ok) { Status::Holds } else { Status::Error })
+        Ok(if corpus.has_unreadable() { Status::Error } else { Status::Holds })
     }
 }

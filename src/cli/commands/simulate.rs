@@ -2,12 +2,12 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use clap::builder::RangedU64ValueParser;
-use serde_json::json;
 
 use crate::cli::console::Console;
 use crate::limits;
 use crate::query::Status;
-use crate::render::{json, simulated};
+use crate::render::json::Both;
+use crate::render::simulated;
 use crate::simulate::{self, Logged, Office, Scale, office};
 use crate::value::Nanoseconds;
 
@@ -110,7 +110,7 @@ impl Simulate {
     fn office(&self, console: &mut Console) -> anyhow::Result<()> {
         let [delay, update_interval, activity, pause, lifetime] =
             [self.delay, self.update_interval, self.activity, self.pause, self.lifetime]
-                .map(|time| time.0 as f64 / 1e9);
+                .map(Nanoseconds::seconds);
         anyhow::ensure!(activity + pause > 0.0, "activities and pauses cannot both take no time");
         let base = Office {
             processes: self.processes.unwrap_or(2),
@@ -134,9 +134,7 @@ impl Simulate {
             results.push((office, office::run(office, self.seed, &mut |_| Ok(()))?));
         }
         match console.json {
-            true => results
-                .iter()
-                .for_each(|(office, overlaps)| console.line(json::merged(json!(office), json!(overlaps)))),
+            true => results.iter().for_each(|(first, second)| console.json_line(&Both { first, second })),
             false => console.page(&simulated::study(&results)),
         }
         Ok(())

@@ -1,7 +1,8 @@
 use crate::cli::console::Console;
+use crate::cli::each::each_execution;
 use crate::cli::flags::Logs;
 use crate::query::{self, Status};
-use crate::render::json;
+use crate::render::json::{Heading, SummaryJson};
 use crate::render::text::summary;
 
 /// Show what is in a log: processes, variables and the most frequent events
@@ -16,16 +17,15 @@ pub struct Summary {
 
 impl Summary {
     pub fn run(&self, console: &mut Console) -> anyhow::Result<Status> {
-        self.logs.for_each(console, |console, _, execution| {
+        let corpus = self.logs.load(console)?;
+        Ok(each_execution(&corpus, console, |console, execution| {
             let found = query::Summary::of(execution);
             match console.json {
-                true => console.line(json::merged(
-                    json::heading(&execution.label, &[], &[]),
-                    summary::json(execution, &found),
-                )),
+                true => console
+                    .json_line(&Heading::new(&execution.label).with(SummaryJson::new(execution, &found))),
                 false => console.page(&summary::text(execution, &found)),
             }
             Ok(Status::Holds)
-        })
+        }))
     }
 }

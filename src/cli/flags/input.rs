@@ -1,16 +1,15 @@
 //! Which logs to read, and how.
 
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use crate::cli::answering;
 use crate::cli::console::Console;
 use crate::cli::outputs::{Content, Inputs};
-use crate::execution::{Execution, Initial};
-use crate::input::{Corpus, Format, Mapping, Options, Unreadable};
+use crate::execution::Initial;
+use crate::input::{Corpus, Format, Mapping, Options};
 use crate::problem::Problem;
-use crate::query::Status;
 use crate::value::{Nanoseconds, TimeUnit};
 
 #[derive(Debug, Args)]
@@ -86,15 +85,13 @@ pub struct Logs {
 }
 
 /// Loads logs and reports what is wrong with them. Fails only if no execution is readable.
-///
-/// The result is never freed: it lives until the process ends, and freeing a large one takes a while.
-pub fn load(paths: &[PathBuf], options: &Options, console: &mut Console) -> Result<&'static Corpus, Problem> {
+pub fn load(
+    paths: &[PathBuf],
+    options: &Options,
+    console: &mut Console,
+) -> Result<ManuallyDrop<Corpus>, Problem> {
     let corpus = load_leniently(paths, options, console);
-    let mut problems = corpus
-        .executions
-        .iter()
-        .filter_map(|execution| execution.as_ref().err())
-        .map(|unreadable| &unreadable.problem);
+    let mut problems = corpus.unreadable().map(|unreadable| &unreadable.problem);
     let last = corpus
         .readable()
         .is_empty()
@@ -103,12 +100,12 @@ pub fn load(paths: &[PathBuf], options: &Options, console: &mut Console) -> Resu
     last.map_or(Ok(corpus), Err)
 }
 
-/// As [`load`], but leaves unreadable executions to the caller.
-pub fn load_leniently(paths: &[PathBuf], options: &Options, console: &mut Console) -> &'static Corpus {
-    let corpus =
-        Box::leak(Box::new(console.busy("Reading", || Corpus::load(paths, options, &console.progress))));
+/// As [`load`], but leaves unreadable executions to the caller. Freeing a large log takes a while, so it is left to the
+/// end of the process.
+pub fn load_leniently(paths: &[PathBuf], options: &Options, console: &mut Console) -> ManuallyDrop<Corpus> {
+    let mut corpus = console.busy("Reading", || Corpus::load(paths, options, &console.progress));
     console.warn(corpus.warnings.drain(..));
-    corpus
+    ManuallyDrop::new(corpus)
 }
 
 impl Logs {
@@ -121,52 +118,7 @@ impl Logs {
         Inputs { logs: &self.paths, options: &self.options(), others: &[] }.spare(outputs, content)
     }
 
-    pub fn load(&self, console: &mut Console) -> Result<&'static Corpus, Problem> {
+    pub fn load(&self, console: &mut Console) -> Result<ManuallyDrop<Corpus>, Problem> {
         load(&self.paths, &self.options(), console)
-    }
-
-    /// For commands that are about one execution.
-    pub fn load_one(&self, console: &mut Console) -> Result<(&'static Corpus, &'static Execution), Problem> {
-        let corpus = self.load(console)?;
-        match &corpus.executions[..] {
-            [Ok(execution)] => Ok((corpus, execution)),
-            all => Err(Problem::new(format!(
-                "this command takes one execution, and the logs hold {}",
-                all.len()
-            ))
-            .help("pick one with --execution N")),
-        }
-    }
-
-    /// Runs `each` on every readable execution in turn.
-    pub fn for_each(
-        &self,
-        console: &mut Console,
-        mut each: impl FnMut(&mut Console, &Corpus, &Execution) -> Result<Status, Problem>,
-    ) -> anyhow::Result<Status> {
-        let (corpus, mut status) = (self.load(console)?, Status::Holds);
-        for (index, execution) in corpus.executions.iter().enumerate() {
-            if index > 0 && !console.json {
-                console.line("");
-            }
-            status = status
-                .max(settle(console, execution, &mut |console, execution| each(console, corpus, execution)));
-        }
-        Ok(status)
-    }
-}
-
-/// Runs `work` on an execution, and reports a failure without letting it stop the other executions.
-pub(super) fn settle(
-    console: &mut Console,
-    execution: &'static Result<Execution, Unreadable>,
-    work: &mut dyn FnMut(&mut Console, &'static Execution) -> Result<Status, Problem>,
-) -> Status {
-    match execution {
-        Ok(execution) => work(console, execution).unwrap_or_else(|problem| {
-            console.error(&problem);
-            Status::Error
-        }),
-        Err(unreadable) => answering::report_unreadable(console, unreadable),
     }
 }

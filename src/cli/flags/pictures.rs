@@ -23,11 +23,11 @@ const DIAGRAM_HELP: &str =
     "When to draw the events around the evidence: auto (if they are few), always or never";
 
 impl PictureFlags {
-    pub fn report(&self) -> Option<Report<'static>> {
-        self.html.as_ref().map(|_| Report::default())
-    }
-
-    pub fn save(&self, report: Option<Report>, console: &mut Console) -> anyhow::Result<()> {
-        report.map_or(Ok(()), |report| console.write_to(self.html.as_deref(), |out| report.write(out)))
+    /// Writes the page, if one is wanted.
+    pub fn save<'a>(&self, console: &mut Console, fill: impl FnOnce(&mut Report<'a>)) -> anyhow::Result<()> {
+        let Some(path) = &self.html else { return Ok(()) };
+        let mut report = Report::default();
+        fill(&mut report);
+        console.write_to(Some(path), |out| report.write(out))
     }
 }

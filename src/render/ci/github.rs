@@ -1,8 +1,8 @@
 //! A spec's failures as GitHub annotations.
 
-use super::results::Results;
 use crate::problem::Problem;
 use crate::render::text::page::{plain, unstyled};
+use crate::render::text::results::Results;
 
 /// GitHub shows only this many errors for a step.
 const MOST_ANNOTATIONS: usize = 10;

@@ -6,13 +6,13 @@ use std::time::Duration;
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 
-use super::results::{Failure, Results, label};
 use crate::execution::Execution;
 use crate::input::Unreadable;
 use crate::problem::Problem;
 use crate::query::Status;
 use crate::render::text::diagnostic;
 use crate::render::text::page::unstyled;
+use crate::render::text::results::{Failure, Results, label};
 use crate::spec::Checked;
 use crate::words::for_xml;
 
@@ -49,7 +49,7 @@ impl TestCase {
         };
         let failures = verdicts.findings.iter().filter(|finding| finding.status != Status::Holds);
         let pages: Vec<_> = failures
-            .map(|finding| Failure { checked, question, execution, finding }.page().as_str().to_owned())
+            .map(|finding| Failure { checked, execution, finding }.page().as_str().to_owned())
             .collect();
         Self {
             name: check.name.clone(),

@@ -2,4 +2,3 @@
 
 mod github;
 pub mod junit;
-pub mod results;

@@ -6,9 +6,9 @@ use std::io::{self, Write};
 
 use serde_json::{Value as Json, json};
 
-use super::ci::results::Failure;
 use super::picture::focus::Focus;
 use super::text::page::{Page, plain, unstyled};
+use super::text::results::Failure;
 use super::text::{intervals, verdict};
 use crate::execution::Execution;
 use crate::input::Corpus;
@@ -16,7 +16,7 @@ use crate::interval::{Interval, Pair, TimeModel};
 use crate::order::{EventId, ProcessId, Stretch};
 use crate::predicate::{Key, NEVER};
 use crate::problem::Problem;
-use crate::query::{Answer, Question, Status};
+use crate::query::{AllAnswers, Status};
 use crate::spec::Checked;
 
 /// Answers that one page holds.
@@ -83,17 +83,21 @@ impl<'a> Report<'a> {
         }
     }
 
-    pub fn add_answer(
-        &mut self,
-        execution: &'a Execution,
-        title: &str,
-        status: Status,
-        question: &Question,
-        answer: &Answer,
-    ) {
-        let mut page = Page::default();
-        verdict::body(&mut page, execution, question, answer);
-        self.add(execution, title, Some(status), &page, Focus::on(execution, answer));
+    /// Those that differ from most, or else the first few.
+    pub fn add_answers(&mut self, all: &AllAnswers<'a>) {
+        let ids =
+            Some(all.notable()).filter(|notable| !notable.is_empty()).unwrap_or_else(|| all.ids().collect());
+        for id in ids.into_iter().take(MOST_VIEWS) {
+            let (execution, answer, mut page) =
+                (all.by_execution[id.execution].execution, all.with_evidence(id), Page::default());
+            let title = format!(
+                "{} {}",
+                verdict::headline(&answer.question, &verdict::brief(&answer)),
+                plain(all.name(id))
+            );
+            verdict::body(&mut page, execution, &answer);
+            self.add(execution, &title, Some(answer.status()), &page, Focus::on(execution, &answer));
+        }
     }
 
     pub fn add_pair(&mut self, execution: &'a Execution, keys: &str, pair: Pair, time: TimeModel) {
@@ -113,7 +117,7 @@ impl<'a> Report<'a> {
         let executions = corpus.readable();
         for wants_failures in [true, false] {
             for checked in checks {
-                let (Ok(question), Ok(all)) = (&checked.check.question, &checked.verdicts) else { continue };
+                let Ok(all) = &checked.verdicts else { continue };
                 for (&execution, verdicts) in executions.iter().zip(all) {
                     for finding in verdicts
                         .findings
@@ -127,7 +131,7 @@ impl<'a> Report<'a> {
                             checked.check.name,
                             Key::describe(&checked.key_names, &finding.answer.keys)
                         );
-                        let mut page = Failure { checked, question, execution, finding }.page();
+                        let mut page = Failure { checked, execution, finding }.page();
                         verdicts
                             .doubts
                             .iter()

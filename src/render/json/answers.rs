@@ -1,202 +1,152 @@
-//! Answers as JSON. The keys here are a promise: they may be added to, and not changed.
+//! The answer to a question.
 
-use serde_json::{Map, Value as Json, json};
+use serde::Serialize;
 
-use crate::detect::{DecisiveStep, Proof};
+use super::common::{ErrorJson, ExhaustedJson, Null, Unanswered, event_names};
+use super::evidence::{EvidenceJson, SnapshotJson};
+use super::intervals::FineGrainJson;
+use crate::detect::{Method, Work};
 use crate::execution::Execution;
-use crate::interval::Interval;
-use crate::order::{Edge, EventId, Rank};
-use crate::predicate::{Key, NEVER};
-use crate::query::{Answer, Evidence, Observation, Outcome, Question, Reading, Snapshot, Unset};
-use crate::render::text::{intervals, protocol, verdict};
-use crate::temporal::Turn;
+use crate::query::{Answer, Outcome, Question, Status, Unset};
+use crate::render::extras::Extras;
+use crate::render::text::verdict;
+use crate::value::Value;
 
-/// What the user asked to have added.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Extras {
-    pub observation: bool,
-    pub explain: bool,
+#[derive(Serialize)]
+struct ExtremeJson<'a> {
+    value: &'a Value,
+    #[serde(flatten)]
+    snapshot: SnapshotJson<'a>,
 }
 
-/// Adds the members of `more` to `object`.
-pub fn merged(mut object: Json, more: Json) -> Json {
-    if let (Json::Object(object), Json::Object(more)) = (&mut object, more) {
-        object.extend(more);
-    }
-    object
+#[derive(Serialize)]
+#[serde(untagged)]
+enum OutcomeJson<'a> {
+    Verdict {
+        verdict: bool,
+        method: Method,
+        #[serde(flatten)]
+        evidence: EvidenceJson<'a>,
+    },
+    Count {
+        cuts: String,
+    },
+    Range {
+        min: Option<ExtremeJson<'a>>,
+        max: Option<ExtremeJson<'a>>,
+        method: Method,
+    },
+    Undecided {
+        #[serde(flatten)]
+        exhausted: ExhaustedJson,
+        method: Method,
+        ruled_out: String,
+    },
+    Error(ErrorJson),
 }
 
-/// How every line of output starts.
-pub fn heading(label: &str, key_names: &[String], keys: &[Key]) -> Json {
-    let mut heading = json!({"execution": label});
-    if !keys.is_empty() {
-        heading["for"] = named_keys(key_names, keys);
-    }
-    heading
+#[derive(Serialize)]
+struct UnsetJson<'a> {
+    process: &'a str,
+    name: &'a str,
+    until: Option<String>,
 }
 
-pub fn named_keys(names: &[String], keys: &[Key]) -> Json {
-    names
-        .iter()
-        .zip(keys)
-        .map(|(name, key)| (name.clone(), key.value.to_json()))
-        .collect::<Map<_, _>>()
-        .into()
+#[derive(Serialize)]
+struct ExplainJson<'a> {
+    #[serde(flatten)]
+    work: &'a Work,
+    seconds: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    key_index: Option<bool>,
 }
 
-pub fn cut(execution: &Execution, cut: &[Rank]) -> Json {
-    let counter = |process| {
-        (
-            execution.name(process).to_owned(),
-            execution.entry(EventId { process, rank: cut[process] }).counter.into(),
-        )
-    };
-    execution.order.processes().map(counter).collect::<Map<_, _>>().into()
+#[derive(Serialize)]
+pub struct AnswerJson<'a> {
+    #[serde(flatten)]
+    outcome: OutcomeJson<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    observation: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    relations: Option<FineGrainJson<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    unset: Vec<UnsetJson<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    explain: Option<ExplainJson<'a>>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    early: bool,
 }
 
-pub fn event(execution: &Execution, event: EventId) -> Json {
-    let location = execution.location(event);
-    json!({
-        "name": execution.event_name(event),
-        "text": execution.entry(event).text.as_str(),
-        "file": location.map(|location| location.file),
-        "line": location.map(|location| location.line),
-    })
-}
-
-pub fn messages(execution: &Execution, edges: &[Edge]) -> Json {
-    edges.iter().map(|edge| json!({"send": event(execution, edge.from), "receive": event(execution, edge.to), "kind": edge.kind})).collect()
-}
-
-pub fn interval(execution: &Execution, Interval { process, run }: Interval) -> Json {
-    let counter = |rank| (rank != NEVER).then(|| execution.entry(process.at(rank)).counter);
-    json!({"process": execution.name(process), "start": counter(run.start), "end": counter(run.end)})
-}
-
-fn values(execution: &Execution, snapshot: &Snapshot) -> Json {
-    let readings = snapshot.locals.iter().flat_map(|local| &local.readings);
-    let value = |reading: &Reading| {
-        let set_by = (reading.set_by.rank > 0).then(|| event(execution, reading.set_by));
-        json!({"process": execution.name(reading.set_by.process), "name": reading.label.as_str(), "value": reading.value, "set_by": set_by})
-    };
-    readings.map(value).collect()
-}
-
-fn snapshot(execution: &Execution, snapshot: &Snapshot) -> Json {
-    let mut json = json!({"cut": cut(execution, &snapshot.cut)});
-    if !snapshot.locals.is_empty() {
-        json["values"] = values(execution, snapshot);
-    }
-    json
-}
-
-fn evidence(execution: &Execution, evidence: &Evidence, extras: Extras) -> Json {
-    match evidence {
-        Evidence::Omitted
-        | Evidence::Impossible(None)
-        | Evidence::Matched(_)
-        | Evidence::Unmatched { .. } => {
-            json!({})
-        }
-        Evidence::ForbiddenPair(_) | Evidence::Satisfied => json!({}),
-        Evidence::Steps(_, logged) => json!({"logged_steps": logged}),
-        Evidence::Violation(schedule, values) => {
-            merged(snapshot(execution, values), observation(execution, schedule, extras))
-        }
-        Evidence::Course(schedule, turns) => {
-            let step = |turn: &Turn| json!({"event": turn.event.map(|taken| event(execution, taken)), "pending": turn.pending.iter().map(|text| text.as_str()).collect::<Json>()});
-            merged(
-                json!({"steps": turns.iter().map(step).collect::<Json>()}),
-                observation(execution, schedule, extras),
-            )
-        }
-        Evidence::AllowedPairs(count) => json!({"pairs": count}),
-        Evidence::Witness(values) | Evidence::Final(values) => snapshot(execution, values),
-        Evidence::Impossible(Some(miss)) => {
-            let obstacle = miss.obstacle.as_ref().map(|(obstacle, wanted)| {
-                json!({
-                    "values": values(execution, wanted),
-                    "before": event(execution, obstacle.leaving),
-                    "after": event(execution, obstacle.entering),
-                    "chain": messages(execution, &execution.order.chain(obstacle.leaving, obstacle.entering)),
-                })
-            });
-            json!({"nearest": merged(snapshot(execution, &miss.nearest), json!({"obstacle": obstacle}))})
-        }
-        Evidence::Inevitable(proof, _) => match proof {
-            Proof::Initially => json!({"proof": "initial-cut"}),
-            Proof::Finally => json!({"proof": "full-cut"}),
-            Proof::Overlap(spans) => {
-                json!({"proof": "overlap", "intervals": spans.iter().map(|&span| interval(execution, span)).collect::<Json>()})
+impl<'a> OutcomeJson<'a> {
+    fn new(execution: &'a Execution, answer: &'a Answer) -> Self {
+        let method = answer.work.method;
+        match &answer.outcome {
+            Outcome::Verdict(verdict, evidence) => {
+                Self::Verdict { verdict: *verdict, method, evidence: EvidenceJson::new(execution, evidence) }
             }
-            Proof::Passage(state) => json!({"proof": "passage", "state": event(execution, *state)}),
-            Proof::Blocked(state) => json!({"proof": "blocked", "state": event(execution, *state)}),
-            Proof::Exhausted => json!({"proof": "exhausted"}),
-        },
-        Evidence::Avoidable(schedule, steps) => {
-            let step = |step: &DecisiveStep| json!({"event": event(execution, step.taken), "before": event(execution, step.delayed)});
-            merged(
-                json!({"steps": steps.iter().map(step).collect::<Json>()}),
-                observation(execution, schedule, extras),
-            )
+            Outcome::Count(count) => Self::Count { cuts: count.to_string() },
+            Outcome::Range(ends) => {
+                let end = |index: usize| {
+                    ends.as_ref().map(|ends| ExtremeJson {
+                        value: &ends[index].0,
+                        snapshot: SnapshotJson::new(execution, &ends[index].1),
+                    })
+                };
+                Self::Range { min: end(0), max: end(1), method }
+            }
+            Outcome::Undecided(resource) => {
+                let unanswered = match *answer.question {
+                    Question::Count(_) => Unanswered::Count { cuts: Null },
+                    Question::Range(_) => Unanswered::Range { min: Null, max: Null },
+                    _ => Unanswered::Nothing {},
+                };
+                Self::Undecided {
+                    exhausted: ExhaustedJson::new(*resource, unanswered),
+                    method,
+                    ruled_out: verdict::ruled_out(answer),
+                }
+            }
+            Outcome::Error(problem) => Self::Error(ErrorJson::new(problem)),
         }
     }
 }
 
-fn observation(execution: &Execution, observation: &Observation, extras: Extras) -> Json {
-    let names = observation.events.iter().flatten().map(|&event| execution.event_name(event));
-    if extras.observation { json!({"observation": names.collect::<Json>()}) } else { json!({}) }
-}
-
-pub fn answer(execution: &Execution, question: &Question, answer: &Answer, extras: Extras) -> Json {
-    let method = answer.work.method;
-    let mut json = match &answer.outcome {
-        Outcome::Verdict(verdict, proof) => {
-            merged(json!({"verdict": verdict, "method": method}), evidence(execution, proof, extras))
-        }
-        Outcome::Count(count) => json!({"cuts": count.to_string()}),
-        Outcome::Range(ends) => {
-            let end = |index: usize| {
-                ends.as_ref()
-                    .map(|ends| merged(json!({"value": ends[index].0}), snapshot(execution, &ends[index].1)))
-            };
-            json!({"min": end(0), "max": end(1), "method": method})
-        }
-        Outcome::Undecided(resource) => {
-            let unanswered = match question {
-                Question::Count(_) => json!({"cuts": null}),
-                Question::Range(_) => json!({"min": null, "max": null}),
-                _ => json!({}),
-            };
-            let ruled_out = verdict::ruled_out(question, answer);
-            merged(
-                json!({"verdict": null, "method": method, "exhausted": resource, "ruled_out": ruled_out}),
-                unanswered,
-            )
-        }
-        Outcome::Error(problem) => json!({"verdict": null, "error": problem.to_string()}),
-    };
-    if let (Question::Match(matching), Evidence::Matched(found)) = (question, answer.evidence()) {
-        json = merged(json, intervals::match_json(execution, matching, found));
-    }
-    if let (Question::EveryPair(pairs), Evidence::ForbiddenPair(pair)) = (question, answer.evidence()) {
-        json["pair"] = intervals::pair_json(execution, *pair, pairs.semantics.interpretation);
-    }
-    if let (Question::Protocol(protocol), Evidence::Steps(breaches, _)) = (question, answer.evidence()) {
-        json["breaches"] = protocol::breaches_json(execution, protocol, breaches);
-    }
-    if let Some(fine) = &answer.fine_grain {
-        json["relations"] = intervals::fine_grain_json(execution, fine);
-    }
-    if !answer.unset.is_empty() {
-        let unset = |unset: &Unset| {
-            let until = unset.until.map(|event| execution.event_name(event));
-            json!({"process": execution.name(unset.process), "name": unset.label.as_str(), "until": until})
+impl<'a> AnswerJson<'a> {
+    /// `key_index` is `None` with no keys.
+    pub fn new(
+        execution: &'a Execution,
+        answer: &'a Answer,
+        key_index: Option<bool>,
+        extras: Extras,
+    ) -> Self {
+        let unset = |unset: &'a Unset| UnsetJson {
+            process: execution.name(unset.process),
+            name: &unset.label,
+            until: unset.until.map(|event| execution.event_name(event)),
         };
-        json["unset"] = answer.unset.iter().map(unset).collect();
+        Self {
+            outcome: OutcomeJson::new(execution, answer),
+            observation: answer
+                .evidence()
+                .observed()
+                .filter(|_| extras.observation)
+                .map(|events| event_names(execution, events)),
+            relations: answer.fine_grain.as_ref().map(|fine| FineGrainJson::new(execution, fine)),
+            unset: answer.unset.iter().map(unset).collect(),
+            explain: extras.explain.then_some(ExplainJson {
+                work: &answer.work,
+                seconds: answer.elapsed.as_secs_f64(),
+                key_index,
+            }),
+            early: extras.is_early,
+        }
     }
-    if extras.explain {
-        json["explain"] = merged(json!(answer.work), json!({"seconds": answer.elapsed.as_secs_f64()}));
+
+    /// With the verdict of the check that asked, which may be the opposite.
+    pub fn judged(mut self, status: Status) -> Self {
+        if let OutcomeJson::Verdict { verdict, .. } = &mut self.outcome {
+            *verdict = status == Status::Holds;
+        }
+        self
     }
-    json
 }

@@ -1,69 +1,106 @@
-//! A spec's results as JSON lines.
+//! A spec's results.
 
-use serde_json::{Value as Json, json};
+use serde::Serialize;
 
+use super::answers::AnswerJson;
+use super::common::{ErrorJson, KeysJson};
 use crate::execution::Execution;
 use crate::input::Unreadable;
 use crate::query::Status;
-use crate::render::ci::results::Results;
-use crate::render::json;
+use crate::render::text::results::Results;
 use crate::spec::{Checked, Finding};
 
-impl Results<'_> {
-    /// One object for each execution.
-    pub fn json(&self) -> Vec<Json> {
-        let of_execution = |execution| match execution {
-            Err(Unreadable { label, problem }) => {
-                json!({"execution": label, "verdict": null, "error": problem.to_string(), "checks": []})
-            }
+#[derive(Serialize)]
+struct FailureJson<'a> {
+    #[serde(rename = "for")]
+    keys: KeysJson<'a>,
+    #[serde(flatten)]
+    answer: AnswerJson<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum ResultJson<'a> {
+    Plain(Box<AnswerJson<'a>>),
+    Keyed { verdict: Option<bool>, keys: usize, failed: usize, failures: Vec<FailureJson<'a>> },
+    Error(ErrorJson),
+}
+
+#[derive(Serialize)]
+struct CheckJson<'a> {
+    name: &'a str,
+    kind: &'a str,
+    #[serde(flatten)]
+    result: ResultJson<'a>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    doubts: Vec<String>,
+}
+
+/// One execution.
+#[derive(Serialize)]
+pub struct ChecksJson<'a> {
+    execution: &'a str,
+    verdict: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<String>,
+    checks: Vec<CheckJson<'a>>,
+}
+
+impl<'a> Results<'a> {
+    pub fn json(&self) -> impl Iterator<Item = ChecksJson<'a>> {
+        self.executions().map(|read| match read {
+            Err(Unreadable { label, problem }) => ChecksJson {
+                execution: label,
+                verdict: None,
+                error: Some(problem.to_string()),
+                checks: Vec::new(),
+            },
             Ok((index, execution)) => {
                 let statuses = || self.checks.iter().map(|checked| checked.status_on(index));
-                let verdict = if statuses().any(|status| status == Status::Fails) {
-                    Some(false)
-                } else {
-                    Status::worst(statuses()).verdict()
-                };
-                let checks: Json =
-                    self.checks.iter().map(|checked| self.check_json(checked, index, execution)).collect();
-                json!({"execution": execution.label, "verdict": verdict, "checks": checks})
+                let has_failure = statuses().any(|status| status == Status::Fails);
+                ChecksJson {
+                    execution: &execution.label,
+                    verdict: if has_failure { Some(false) } else { Status::worst(statuses()).verdict() },
+                    error: None,
+                    checks: self
+                        .checks
+                        .iter()
+                        .map(|checked| self.check_json(checked, index, execution))
+                        .collect(),
+                }
             }
-        };
-        self.executions().map(|execution| of_execution(execution.map_err(Unreadable::clone))).collect()
+        })
     }
 
-    fn check_json(&self, checked: &Checked, index: usize, execution: &Execution) -> Json {
-        let check = checked.check;
-        let heading =
-            json!({"name": check.name, "kind": check.kind, "verdict": checked.status_on(index).verdict()});
-        let (question, verdicts) = match (&check.question, &checked.verdicts) {
-            (Ok(question), Ok(verdicts)) => (question, &verdicts[index]),
-            (Err(problem), _) | (_, Err(problem)) => {
-                return json::merged(heading, json!({"error": problem.to_string()}));
+    fn check_json(&self, checked: &'a Checked, index: usize, execution: &'a Execution) -> CheckJson<'a> {
+        let (name, kind) = (&checked.check.name, checked.check.kind);
+        let verdicts = match &checked.verdicts {
+            Ok(verdicts) => &verdicts[index],
+            Err(problem) => {
+                return CheckJson {
+                    name,
+                    kind,
+                    result: ResultJson::Error(ErrorJson::new(problem)),
+                    doubts: Vec::new(),
+                };
             }
         };
-        let mut heading = heading;
-        if !verdicts.doubts.is_empty() {
-            heading["doubts"] = verdicts.doubts.iter().map(ToString::to_string).collect();
-        }
-        let finding = |finding: &Finding| {
-            json::merged(
-                json::answer(execution, question, &finding.answer, self.extras),
-                json!({"verdict": finding.status.verdict()}),
-            )
+        let answer = |finding: &'a Finding| {
+            AnswerJson::new(execution, &finding.answer, None, self.extras).judged(finding.status)
         };
-        if check.keys.is_empty() {
-            return verdicts.findings.iter().map(finding).fold(heading, json::merged);
-        }
-        let keyed = |found: &Finding| {
-            json::merged(
-                json!({"for": json::named_keys(&checked.key_names, &found.answer.keys)}),
-                finding(found),
-            )
+        let failure = |finding: &'a Finding| FailureJson {
+            keys: KeysJson { names: &checked.key_names, keys: &finding.answer.keys },
+            answer: answer(finding),
         };
-        let failures: Json = verdicts.findings.iter().map(keyed).collect();
-        json::merged(
-            heading,
-            json!({"keys": verdicts.asked, "failed": verdicts.failed, "failures": failures}),
-        )
+        let result = match &verdicts.findings[..] {
+            [only] if checked.key_names.is_empty() => ResultJson::Plain(Box::new(answer(only))),
+            findings => ResultJson::Keyed {
+                verdict: verdicts.status.verdict(),
+                keys: verdicts.asked,
+                failed: verdicts.failed,
+                failures: findings.iter().map(failure).collect(),
+            },
+        };
+        CheckJson { name, kind, result, doubts: verdicts.doubts.iter().map(ToString::to_string).collect() }
     }
 }

@@ -1,6 +1,19 @@
 //! The schema of `--json`. Its keys are a promise: they may be added to, and not changed.
 
 mod answers;
+mod causes;
 mod checks;
+mod common;
+mod contents;
+mod evidence;
+mod intervals;
+mod protocol;
+mod watch;
 
-pub use self::answers::{Extras, answer, cut, event, heading, interval, merged, messages, named_keys};
+pub use self::answers::AnswerJson;
+pub use self::causes::{DiffJson, OrderJson, SlowJson, WhyJson};
+pub use self::common::{Both, CutJson, ErrorJson, ExhaustedJson, Heading, ListedCut, Null, Unanswered};
+pub use self::contents::{GraphJson, SummaryJson};
+pub use self::intervals::{CountsJson, FamilyJson, FirstMatchJson, MatchJson, PairJson, RelationJson};
+pub use self::protocol::AbsenceJson;
+pub use self::watch::WatchJson;

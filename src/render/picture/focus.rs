@@ -28,7 +28,7 @@ impl Focus {
         let evidence = answer.evidence();
         let focus = Self { events: evidence.events(), ..Self::default() };
         match evidence {
-            Evidence::Matched(found) => {
+            Evidence::Matched(_, found) => {
                 Self { intervals: found.intervals.clone(), pairs: found.pairs.clone(), ..focus }
             }
             Evidence::Inevitable(Proof::Overlap(intervals), _) => {
@@ -42,7 +42,7 @@ impl Focus {
                     ..focus
                 }
             }
-            Evidence::ForbiddenPair(pair) => Self::on_pair(*pair),
+            Evidence::ForbiddenPair(pair, _) => Self::on_pair(*pair),
             Evidence::Violation(_, values)
             | Evidence::Witness(values)
             | Evidence::Final(values)

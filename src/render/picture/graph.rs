@@ -1,16 +1,14 @@
-//! The happens-before graph, as DOT, JSON and SVG.
+//! The happens-before graph, as DOT and SVG.
 
 use std::fmt::Write;
 
 use petgraph::graph::NodeIndex;
 use petgraph::visit::EdgeRef;
-use serde_json::{Value as Json, json};
 
 use super::focus::Focus;
 use super::svg::{self, Point, Svg};
 use crate::execution::Execution;
-use crate::order::{EdgeKind, EventId, ProcessId, Subgraph};
-use crate::render::json;
+use crate::order::{EdgeKind, ProcessId, Subgraph};
 use crate::words::{clip, inert};
 
 const STEP: f64 = 74.0;
@@ -43,20 +41,6 @@ pub fn dot(execution: &Execution, graph: &Subgraph) -> String {
         _ = writeln!(dot, "  {} -> {} [{style}];", edge.source().index(), edge.target().index());
     }
     dot + "}\n"
-}
-
-pub fn json(execution: &Execution, graph: &Subgraph) -> Json {
-    let node = |&event: &EventId| {
-        json::merged(
-            json::event(execution, event),
-            json!({"process": execution.name(event.process), "counter": execution.entry(event).counter}),
-        )
-    };
-    let name = |node: NodeIndex| execution.event_name(graph[node]);
-    let edges = graph.edge_references().map(
-        |edge| json!({"from": name(edge.source()), "to": name(edge.target()), "kind": edge.weight().kind}),
-    );
-    json!({"execution": execution.label, "nodes": graph.node_weights().map(node).collect::<Json>(), "edges": edges.collect::<Json>()})
 }
 
 /// A time-space diagram. Each event stands one step after the last of its causes, or of the cut if it is outside.

@@ -6,19 +6,14 @@ use super::graph::dot_string;
 use super::svg::{self, Point, Svg};
 use crate::execution::Execution;
 use crate::order::Cut;
+use crate::query::SmallLattice;
 use crate::words::listed;
 
-/// Beyond this many cuts a drawing shows nothing.
-pub const MOST_CUTS: usize = 1000;
 const LEVEL_HEIGHT: f64 = 52.0;
 
 pub struct Hasse<'a> {
     pub execution: &'a Execution,
-    /// Sorted.
-    pub cuts: Vec<Cut>,
-    pub holds: Vec<bool>,
-    /// The cuts of an observation that avoids the predicate, sorted; empty if there is none.
-    pub path: Vec<Cut>,
+    pub lattice: SmallLattice,
 }
 
 /// By positions in `cuts`.
@@ -41,8 +36,8 @@ impl Hasse<'_> {
     fn legend(&self) -> String {
         let names: Vec<_> =
             self.execution.order.processes().map(|process| self.execution.name(process)).collect();
-        let marked = if self.holds.contains(&true) { " Filled: the predicate holds." } else { "" };
-        let path = if self.path.is_empty() { "" } else { " Thick: an observation that avoids it." };
+        let marked = if self.lattice.holds.contains(&true) { " Filled: the predicate holds." } else { "" };
+        let path = if self.lattice.path.is_empty() { "" } else { " Thick: an observation that avoids it." };
         format!("Counters of {}.{marked}{path}", listed(names))
     }
 
@@ -51,18 +46,18 @@ impl Hasse<'_> {
             let next = self.execution.order.processes().filter_map(|process| {
                 let mut next = cut.clone();
                 next[process] += 1;
-                let is_on_path =
-                    self.path.binary_search(cut).is_ok() && self.path.binary_search(&next).is_ok();
-                Some(Cover { from, to: self.cuts.binary_search(&next).ok()?, is_on_path })
+                let is_on_path = self.lattice.path.binary_search(cut).is_ok()
+                    && self.lattice.path.binary_search(&next).is_ok();
+                Some(Cover { from, to: self.lattice.cuts.binary_search(&next).ok()?, is_on_path })
             });
             next.collect::<Vec<_>>()
         };
-        self.cuts.iter().enumerate().flat_map(edges_from).collect()
+        self.lattice.cuts.iter().enumerate().flat_map(edges_from).collect()
     }
 
     fn levels(&self) -> Vec<Vec<usize>> {
         let mut levels = vec![Vec::new(); self.execution.order.event_count() + 1];
-        self.cuts.iter().enumerate().rev().for_each(|(index, cut)| levels[cut.level()].push(index));
+        self.lattice.cuts.iter().enumerate().rev().for_each(|(index, cut)| levels[cut.level()].push(index));
         levels
     }
 
@@ -74,12 +69,16 @@ impl Hasse<'_> {
         for level in self.levels() {
             dot += "  { rank=same;\n";
             for index in level {
-                let style = if self.holds[index] {
+                let style = if self.lattice.holds[index] {
                     ", style=\"rounded,filled,bold\", fillcolor=\"#f6c9a8\""
                 } else {
                     ""
                 };
-                _ = writeln!(dot, "    {index} [label=\"{}\"{style}];", self.label(&self.cuts[index]));
+                _ = writeln!(
+                    dot,
+                    "    {index} [label=\"{}\"{style}];",
+                    self.label(&self.lattice.cuts[index])
+                );
             }
             dot += "  }\n";
         }
@@ -101,7 +100,7 @@ impl Hasse<'_> {
             (widest * (pill + 14.0)).max(svg::text_width(&legend)) + 24.0,
             LEVEL_HEIGHT * (levels.len() as f64 + 0.8),
         );
-        let mut places = vec![Point { x: 0.0, y: 0.0 }; self.cuts.len()];
+        let mut places = vec![Point { x: 0.0, y: 0.0 }; self.lattice.cuts.len()];
         for (level, members) in levels.iter().enumerate() {
             for (position, &index) in members.iter().enumerate() {
                 let x = width / 2.0 + (position as f64 - (members.len() - 1) as f64 / 2.0) * (pill + 14.0);
@@ -112,9 +111,9 @@ impl Hasse<'_> {
         for Cover { from, to, is_on_path } in self.edges() {
             svg.line(if is_on_path { "path" } else { "step" }, &[places[from], places[to]]);
         }
-        for (index, cut) in self.cuts.iter().enumerate() {
+        for (index, cut) in self.lattice.cuts.iter().enumerate() {
             svg.pill(
-                if self.holds[index] { "holds" } else { "plain" },
+                if self.lattice.holds[index] { "holds" } else { "plain" },
                 places[index],
                 pill,
                 &self.label(cut),

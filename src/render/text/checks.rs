@@ -1,9 +1,9 @@
 //! A spec's results, for people.
 
 use super::page::{FAINT, Page, STRONG, paint, status_style};
+use super::results::{Failure, Results, label};
 use super::verdict;
 use crate::query::Status;
-use crate::render::ci::results::{Failure, Results, label};
 use crate::spec::{Checked, Verdicts};
 use crate::words::{counted, grouped};
 

@@ -1,22 +1,14 @@
 //! The differences between two processes, or between the processes of two executions.
 
-use std::ops::Range;
-
 use anstyle::AnsiColor;
-use serde_json::{Value as Json, json};
 
 use super::page::{FAINT, NAME, Page, STRONG, paint, plain};
 use crate::diagnose::diff::{Change, ProcessDiff, Side, line};
-use crate::order::{EventId, Rank};
-use crate::render::json;
+use crate::order::EventId;
 use crate::words::{clip, counted, grouped};
 
 /// Events shown on one side of one change.
 const MOST_EVENTS: usize = 8;
-
-fn events(side: Side, ranks: &Range<Rank>) -> Vec<EventId> {
-    side.process.into_iter().flat_map(|process| ranks.clone().map(move |rank| process.at(rank))).collect()
-}
 
 fn title(comparison: &ProcessDiff) -> String {
     let mut names: Vec<_> =
@@ -39,13 +31,13 @@ fn change_rows(comparison: &ProcessDiff, change: &Change) -> Vec<Vec<String>> {
         ]
     };
     let [left, right] = comparison.sides;
-    let shared = events(left, &(change.left.start.saturating_sub(1).max(1)..change.left.start));
+    let shared = left.events(&(change.left.start.saturating_sub(1).max(1)..change.left.start));
     let mut rows: Vec<_> = shared.into_iter().map(|event| row(left, event, "=", FAINT)).collect();
     for (side, ranks, sign, colour) in
         [(left, &change.left, "-", AnsiColor::Red), (right, &change.right, "+", AnsiColor::Green)]
     {
         rows.extend(
-            events(side, ranks)
+            side.events(ranks)
                 .into_iter()
                 .take(MOST_EVENTS)
                 .map(|event| row(side, event, sign, colour.on_default())),
@@ -89,25 +81,4 @@ pub fn text(comparisons: &[ProcessDiff], names: [&str; 2], shown: usize) -> Page
         }
     }
     page
-}
-
-pub fn json(comparisons: &[ProcessDiff], names: [&str; 2]) -> Json {
-    let side = |side: Side, ranks| {
-        let one = |event| {
-            json::merged(
-                json::event(side.execution, event),
-                json!({"compared": line(side.execution, event, true)}),
-            )
-        };
-        events(side, ranks).into_iter().map(one).collect::<Json>()
-    };
-    let mut changes = Vec::new();
-    for ProcessDiff { sides: [left, right], changes: own } in comparisons {
-        changes.extend(
-            own.iter().map(
-                |change| json!({"left": side(*left, &change.left), "right": side(*right, &change.right)}),
-            ),
-        );
-    }
-    json!({"left": names[0], "right": names[1], "same": changes.is_empty(), "changes": changes})
 }

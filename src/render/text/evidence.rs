@@ -1,7 +1,7 @@
 //! Evidence as a short proof, in plain sentences.
 
-use super::intervals;
 use super::page::{FAINT, MARK, Page, paint, plain, short_value};
+use super::{intervals, protocol};
 use crate::detect::{DecisiveStep, Proof};
 use crate::execution::Execution;
 use crate::interval::Interval;
@@ -19,11 +19,18 @@ const MOST_OPENING_STEPS: usize = 6;
 /// `subject` is what the evidence is about, as in "It holds".
 pub fn write(page: &mut Page, execution: &Execution, evidence: &Evidence, subject: &str) {
     match evidence {
-        Evidence::Omitted
-        | Evidence::Steps(..)
-        | Evidence::Matched(_)
-        | Evidence::Unmatched { .. }
-        | Evidence::ForbiddenPair(_) => {}
+        Evidence::Omitted => {}
+        Evidence::Steps { protocol, breaches, .. } => protocol::breaches(page, execution, protocol, breaches),
+        Evidence::Matched(matching, found) => intervals::matched(page, execution, matching, found),
+        Evidence::Unmatched { matching, sizes, .. } => {
+            let sizes = matching
+                .names
+                .iter()
+                .zip(sizes)
+                .map(|(name, &size)| format!("{name} has {}", counted(size, "interval")));
+            page.paragraph(format!("No choice of intervals fits: {}.", plain(listed(sizes))));
+        }
+        Evidence::ForbiddenPair(pair, semantics) => intervals::pair(page, execution, *pair, semantics.time),
         Evidence::AllowedPairs(count) => {
             page.paragraph(format!("All {} are allowed.", counted(*count as usize, "pair")))
         }

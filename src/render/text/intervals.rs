@@ -1,6 +1,4 @@
-//! Intervals, their pairs and their matches, as text, JSON and CSV.
-
-use serde_json::{Map, Value as Json, json};
+//! Intervals, their pairs and their matches.
 
 use super::page::{FAINT, MARK, NAME, Page, STRONG, paint, plain};
 use super::relations;
@@ -9,7 +7,6 @@ use crate::interval::{Bit, Histogram, Interpretation, Interval, Pair, Reason, Ti
 use crate::order::EventId;
 use crate::predicate::NEVER;
 use crate::query::{FineGrain, Match, Matching};
-use crate::render::json;
 use crate::words::{counted, grouped};
 
 const MOST_ROWS: usize = 12;
@@ -36,69 +33,9 @@ pub fn cells(execution: &Execution, interval @ Interval { process, run }: Interv
     .concat()
 }
 
-pub fn detailed_json(execution: &Execution, interval: Interval) -> Json {
-    let end = |rank| (rank != 0 && rank != NEVER).then(|| json::event(execution, interval.process.at(rank)));
-    json::merged(
-        json::interval(execution, interval),
-        json!({"first": end(interval.run.start), "last": end(interval.run.end)}),
-    )
-}
-
-pub fn pair_json(execution: &Execution, pair: Pair, interpretation: Interpretation) -> Json {
-    let sides = json!({"x": json::interval(execution, pair.x), "y": json::interval(execution, pair.y), "modality": pair.relation.modality(interpretation)});
-    json::merged(sides, relations::facts(pair.relation))
-}
-
 pub fn pair_cells(execution: &Execution, pair: Pair, interpretation: Interpretation) -> Vec<String> {
     let [x, y] = [pair.x, pair.y].map(|interval| paint(NAME, name(execution, interval)));
     vec![x, paint(MARK, pair.relation), y, pair.relation.modality(interpretation).to_string()]
-}
-
-pub const CSV_HEADER: [&str; 12] = [
-    "execution",
-    "for",
-    "x_process",
-    "x_start",
-    "x_end",
-    "y_process",
-    "y_start",
-    "y_end",
-    "relation",
-    "inverse",
-    "modality",
-    "bits",
-];
-
-/// `labels` are the execution and the keys.
-pub fn csv_row(
-    execution: &Execution,
-    labels: [&str; 2],
-    pair: Pair,
-    interpretation: Interpretation,
-) -> Vec<String> {
-    // A spreadsheet would run a cell that starts like a formula; the apostrophe makes it text.
-    let text = |text: &str| {
-        plain(if text.trim_start().starts_with(['=', '+', '-', '@']) {
-            format!("'{text}")
-        } else {
-            text.to_owned()
-        })
-    };
-    let side = |Interval { process, run }| {
-        let counter = |rank| {
-            if rank == NEVER {
-                String::new()
-            } else {
-                execution.entry(EventId { process, rank }).counter.to_string()
-            }
-        };
-        [text(execution.name(process)), counter(run.start), counter(run.end)]
-    };
-    let (relation, inverse) = (pair.relation, pair.relation.inverse());
-    let bits = format!("{} {}", relation.bit_string(), inverse.bit_string());
-    let facts =
-        [relation.to_string(), inverse.to_string(), relation.modality(interpretation).to_string(), bits];
-    [&labels.map(text)[..], &side(pair.x), &side(pair.y), &facts].concat()
 }
 
 pub fn histogram(page: &mut Page, histogram: &Histogram, interpretation: Interpretation) {
@@ -204,19 +141,6 @@ pub fn matched(
     }));
 }
 
-pub fn match_json(execution: &Execution, matching: &Matching, Match { intervals, pairs }: &Match) -> Json {
-    let named: Map<_, _> = matching
-        .names
-        .iter()
-        .zip(intervals)
-        .map(|(name, &interval)| (name.clone(), json::interval(execution, interval)))
-        .collect();
-    let relations = matching.requirements.iter().zip(pairs).map(|(requirement, pair)| {
-        json!({"x": matching.names[requirement.x], "y": matching.names[requirement.y], "relation": pair.relation})
-    });
-    json!({"intervals": named, "relations": relations.collect::<Json>()})
-}
-
 fn limited(page: &mut Page, rows: impl ExactSizeIterator<Item = Vec<String>>) {
     let total = rows.len();
     page.table(rows.take(MOST_ROWS));
@@ -281,23 +205,4 @@ pub fn fine_grain(page: &mut Page, execution: &Execution, fine: &FineGrain) {
             pairs.iter().map(relation).collect()
         }),
     );
-}
-
-pub fn fine_grain_json(execution: &Execution, fine: &FineGrain) -> Json {
-    let pairs = |pairs: &Vec<Pair>| {
-        pairs.iter().map(|&pair| pair_json(execution, pair, Interpretation::Overlap)).collect::<Json>()
-    };
-    let intervals = |intervals: &Vec<Interval>| {
-        intervals.iter().map(|&interval| json::interval(execution, interval)).collect::<Json>()
-    };
-    match &fine.composite {
-        None => json!({"complete": true, "pairs": pairs(&fine.tuples[0])}),
-        Some(composite) => json!({
-            "complete": fine.is_complete,
-            "composite": intervals(&composite.intervals),
-            "states": composite.states.iter().map(intervals).collect::<Json>(),
-            "blocking": composite.blocking,
-            "tuples": fine.tuples.iter().map(pairs).collect::<Json>(),
-        }),
-    }
 }

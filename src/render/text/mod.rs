@@ -1,15 +1,20 @@
 //! Answers for people, in a terminal.
 
+pub mod answers;
 mod checks;
 pub mod diagnostic;
 pub mod diagram;
 pub mod diff;
 mod evidence;
 pub mod intervals;
+pub mod listing;
+pub mod order;
 pub mod page;
 pub mod protocol;
 pub mod relations;
+pub mod results;
 pub mod slow;
 pub mod summary;
 pub mod verdict;
 pub mod watch;
+pub mod why;

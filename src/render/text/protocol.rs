@@ -1,12 +1,9 @@
 //! What a protocol says of an execution.
 
-use serde_json::{Map, Value as Json, json};
-
 use super::page::{FAINT, MARK, Page, STRONG, paint, plain};
 use crate::diagnose::protocol::{Protocol, StepId};
 use crate::diagnose::why_not::{Absence, Breach, Context, Explanation};
 use crate::execution::Execution;
-use crate::render::json;
 use crate::words::{counted, grouped};
 
 const MOST_BREACHES: usize = 5;
@@ -25,17 +22,6 @@ fn context(protocol: &Protocol, context: &Context) -> String {
     if words.is_empty() { String::new() } else { plain(format!(" for {}", words.join(" "))) }
 }
 
-fn context_json(protocol: &Protocol, context: &Context) -> Json {
-    protocol
-        .keys
-        .iter()
-        .zip(&context.0)
-        .filter(|(_, value)| value.is_set())
-        .map(|(key, value)| (key.name.clone(), value.to_json()))
-        .collect::<Map<_, _>>()
-        .into()
-}
-
 pub fn breaches(page: &mut Page, execution: &Execution, protocol: &Protocol, breaches: &[Breach]) {
     for breach in breaches.iter().take(MOST_BREACHES) {
         let lacking: Vec<_> =
@@ -50,15 +36,6 @@ pub fn breaches(page: &mut Page, execution: &Execution, protocol: &Protocol, bre
     if breaches.len() > MOST_BREACHES {
         page.paragraph(paint(FAINT, format!("And {} more.", grouped(breaches.len() - MOST_BREACHES))));
     }
-}
-
-pub fn breaches_json(execution: &Execution, protocol: &Protocol, breaches: &[Breach]) -> Json {
-    let one = |breach: &Breach| {
-        let lacking: Vec<_> = breach.lacking.iter().map(|&step| &protocol.step(step).name).collect();
-        let (step, context) = (&protocol.step(breach.step).name, context_json(protocol, &breach.context));
-        json!({"step": step, "event": json::event(execution, breach.event), "context": context, "lacking": lacking})
-    };
-    breaches.iter().map(one).collect()
 }
 
 fn explanation(
@@ -90,17 +67,6 @@ fn explanation(
     );
 }
 
-fn explanation_json(execution: &Execution, protocol: &Protocol, explanation: &Explanation) -> Json {
-    let occurred = explanation.occurred.iter().map(
-        |&(step, event)| json!({"step": protocol.step(step).name, "event": json::event(execution, event)}),
-    );
-    json!({
-        "context": context_json(protocol, &explanation.context),
-        "occurred": occurred.collect::<Json>(),
-        "missing": explanation.missing.iter().map(|&step| protocol.step(step).name.as_str()).collect::<Json>(),
-    })
-}
-
 /// `shown` limits the explanations.
 pub fn absence(execution: &Execution, protocol: &Protocol, absence: &Absence, shown: usize) -> Page {
     let (mut page, explanations) = (Page::default(), &absence.explanations);
@@ -121,13 +87,4 @@ pub fn absence(execution: &Execution, protocol: &Protocol, absence: &Absence, sh
     }
     breaches(&mut page, execution, protocol, &absence.breaches);
     page
-}
-
-pub fn absence_json(execution: &Execution, protocol: &Protocol, absence: &Absence) -> Json {
-    let explanations = absence.explanations.iter().map(|one| explanation_json(execution, protocol, one));
-    json!({
-        "occurred": absence.occurrence.map(|event| json::event(execution, event)),
-        "explanations": explanations.collect::<Json>(),
-        "breaches": breaches_json(execution, protocol, &absence.breaches),
-    })
 }

@@ -1,12 +1,9 @@
 //! The table of relations, in words. The terminal, the docs and the man page all get it from here.
 
-use serde_json::{Value as Json, json};
-
 use super::diagram::Diagram;
 use super::page::{FAINT, MARK, Page, STRONG, paint, unstyled};
 use crate::interval::{Bit, Interpretation, Relation, TimeModel, example};
 use crate::order::{EventId, HappensBefore};
-use crate::render::json;
 use crate::render::picture::focus::Focus;
 
 /// What `knower` learnt of `known`, where `relation` is that of `known` to `knower`.
@@ -64,26 +61,12 @@ pub fn meaning(bit: Bit, x: &str, y: &str) -> String {
     }
 }
 
-fn modalities(relation: Relation) -> [String; 3] {
+pub fn modalities(relation: Relation) -> [String; 3] {
     Interpretation::ALL.map(|interpretation| relation.modality(interpretation).to_string())
 }
 
 fn time_note(relation: Relation) -> &'static str {
     if relation.occurs_in(TimeModel::Dense) { "both" } else { "discrete" }
-}
-
-/// The keys that a relation has wherever it appears.
-pub fn facts(relation: Relation) -> Json {
-    let bits = json!({"xy": relation.bit_string(), "yx": relation.inverse().bit_string()});
-    let [first, second, third] = modalities(relation);
-    json!({"relation": relation, "inverse": relation.inverse(), "bits": bits, "interpretations": {"1": first, "2": second, "3": third}})
-}
-
-pub fn json(relation: Relation) -> Json {
-    json::merged(
-        facts(relation),
-        json!({"dense": relation.occurs_in(TimeModel::Dense), "sentence": sentence(relation)}),
-    )
 }
 
 pub fn table() -> Page {

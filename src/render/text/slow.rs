@@ -1,20 +1,12 @@
 //! A critical path, hop by hop.
 
-use serde_json::{Value as Json, json};
-
 use super::page::{FAINT, MARK, Page, STRONG, leads_to, paint};
-use crate::diagnose::slow::{Hop, total};
+use crate::diagnose::slow::{Hop, total, whole};
 use crate::execution::Execution;
 use crate::order::EdgeKind;
-use crate::render::json;
-use crate::value::Nanoseconds;
 use crate::words::counted;
 
 const BAR_WIDTH: i128 = 20;
-
-fn whole(hops: &[Hop]) -> Nanoseconds {
-    Nanoseconds(hops.iter().map(|hop| hop.time.0).sum())
-}
 
 /// Only the `shown` slowest hops get a row each.
 pub fn text(execution: &Execution, hops: &[Hop], shown: usize) -> Page {
@@ -66,17 +58,4 @@ pub fn text(execution: &Execution, hops: &[Hop], shown: usize) -> Page {
         [vec![String::new(), String::new(), paint(FAINT, "from")], execution.cells(first.from)].concat();
     page.table([start].into_iter().chain(indices.chunk_by(|&a, &b| !is_shown[a] && !is_shown[b]).map(row)));
     page
-}
-
-pub fn json(execution: &Execution, hops: &[Hop]) -> Json {
-    let seconds = |time: Nanoseconds| time.0 as f64 / 1e9;
-    let hop = |hop: &Hop| json!({"from": json::event(execution, hop.from), "to": json::event(execution, hop.to), "kind": hop.kind, "seconds": seconds(hop.time)});
-    json!({
-        "execution": execution.label,
-        "seconds": seconds(whole(hops)),
-        "local_seconds": seconds(total(hops, EdgeKind::Local)),
-        "message_seconds": seconds(total(hops, EdgeKind::Message)),
-        "clock_seconds": seconds(total(hops, EdgeKind::Time)),
-    "hops": hops.iter().map(hop).collect::<Json>(),
-    })
 }

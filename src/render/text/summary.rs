@@ -1,9 +1,7 @@
-//! `summary`, as text and JSON.
-
-use serde_json::{Value as Json, json};
+//! `summary`, for people.
 
 use super::page::{FAINT, NAME, Page, STRONG, paint, plain, short_value};
-use crate::execution::{Execution, FailedAssertion};
+use crate::execution::Execution;
 use crate::predicate::is_identifier;
 use crate::query::Summary;
 use crate::value::{Types, Value};
@@ -11,37 +9,6 @@ use crate::words::{clip, counted, grouped, listed};
 
 /// Processes or variables listed. `--json` has them all.
 const MOST_ROWS: usize = 40;
-
-pub fn json(execution: &Execution, summary: &Summary) -> Json {
-    let processes: serde_json::Map<_, _> = execution
-        .order
-        .processes()
-        .map(|process| (execution.name(process).to_owned(), execution.order.last_rank(process).into()))
-        .collect();
-    let variables: serde_json::Map<_, _> = (summary.variables.iter())
-        .map(|variable| {
-            let processes: Vec<_> =
-                variable.processes.iter().map(|&process| execution.name(process)).collect();
-            (
-                variable.name.to_owned(),
-                json!({"processes": processes, "writes": variable.writes, "samples": variable.samples}),
-            )
-        })
-        .collect();
-    let assertion = |failed: &FailedAssertion| {
-        let location = execution.locate(failed.origin);
-        json!({"text": failed.text.as_str(), "file": location.map(|at| at.file), "line": location.map(|at| at.line)})
-    };
-    json!({
-        "events": execution.order.event_count(),
-        "processes": processes,
-        "messages": execution.delivery_count(),
-        "variables": variables,
-        "texts": summary.texts,
-        "skipped_lines": execution.skipped_lines,
-    "failed_assertions": execution.failed_assertions.iter().map(assertion).collect::<Json>(),
-    })
-}
 
 /// A name as a predicate must spell it.
 fn spelt(name: &str) -> String {

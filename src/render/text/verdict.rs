@@ -1,17 +1,17 @@
 //! One answer as text: the verdict, its evidence, and how it was reached.
 
 use super::page::{FAINT, Page, STRONG, paint, plain, short_value, status_style};
-use super::{evidence, intervals, protocol};
+use super::{evidence, intervals};
 use crate::budget::Resource;
 use crate::detect::Method;
 use crate::execution::Execution;
 use crate::predicate::Sense;
-use crate::query::{Answer, Evidence, Outcome, Question, Status};
-use crate::words::{clip, counted, grouped, listed};
+use crate::query::{Answer, Evidence, Outcome, Question, Status, Task};
+use crate::words::{clip, counted, grouped};
 
 impl Method {
     pub fn name(self) -> String {
-        serde_json::json!(self).as_str().unwrap_or_default().to_owned()
+        serde_json::to_value(self).unwrap_or_default().as_str().unwrap_or_default().to_owned()
     }
 }
 
@@ -75,34 +75,15 @@ pub fn headline(question: &Question, result: &str) -> String {
 }
 
 /// All but the headline.
-pub fn body(page: &mut Page, execution: &Execution, question: &Question, answer: &Answer) {
+pub fn body(page: &mut Page, execution: &Execution, answer: &Answer) {
     match &answer.outcome {
         Outcome::Verdict(_, proof) => {
-            let subject = if matches!(question, Question::Possibly(_, Sense::False)) {
+            let subject = if matches!(*answer.question, Question::Possibly(_, Sense::False)) {
                 "It is false"
             } else {
                 "It holds"
             };
-            match (question, proof) {
-                (Question::Protocol(protocol), Evidence::Steps(breaches, _)) => {
-                    protocol::breaches(page, execution, protocol, breaches)
-                }
-                (Question::Match(matching), Evidence::Matched(found)) => {
-                    intervals::matched(page, execution, matching, found)
-                }
-                (Question::Match(matching), Evidence::Unmatched { sizes, .. }) => {
-                    let sizes = matching
-                        .names
-                        .iter()
-                        .zip(sizes)
-                        .map(|(name, &size)| format!("{name} has {}", counted(size, "interval")));
-                    page.paragraph(format!("No choice of intervals fits: {}.", plain(listed(sizes))));
-                }
-                (Question::EveryPair(pairs), Evidence::ForbiddenPair(pair)) => {
-                    intervals::pair(page, execution, *pair, pairs.semantics.time)
-                }
-                _ => evidence::write(page, execution, proof, subject),
-            }
+            evidence::write(page, execution, proof, subject);
             answer.fine_grain.iter().for_each(|fine| intervals::fine_grain(page, execution, fine));
         }
         Outcome::Range(ends) => {
@@ -123,7 +104,7 @@ pub fn body(page: &mut Page, execution: &Execution, question: &Question, answer:
             } else {
                 "memory ran out; --max-memory allows more"
             };
-            page.paragraph(format!("The {flag}. {}", ruled_out(question, answer)));
+            page.paragraph(format!("The {flag}. {}", ruled_out(answer)));
         }
         Outcome::Count(_) | Outcome::Error(_) => {}
     }
@@ -135,9 +116,9 @@ pub fn body(page: &mut Page, execution: &Execution, question: &Question, answer:
 }
 
 /// What an undecided search did establish.
-pub fn ruled_out(question: &Question, answer: &Answer) -> String {
+pub fn ruled_out(answer: &Answer) -> String {
     let work = &answer.work;
-    match question {
+    match *answer.question {
         Question::Definitely { .. } if work.avoided_events > 0 => format!(
             "Some observation avoids it for the first {} of the {} that matter.",
             grouped(work.avoided_events),

@@ -1,31 +1,9 @@
 //! A conjunction that was detected on a stream.
 
-use serde_json::{Map, Value as Json, json};
-
 use super::page::{FAINT, NAME, Page, paint, plain};
 use crate::input::Source;
-use crate::watch::{Arrival, Gate, Occurrence, WatchMode, WatchedInterval};
+use crate::watch::{Arrival, Gate, Occurrence, WatchMode};
 use crate::words::clip;
-
-pub fn json(gate: &Gate, modality: WatchMode, occurrence: &Occurrence) -> Json {
-    let names = gate.names.list();
-    let interval = |interval: &WatchedInterval| {
-        let (start, end) = (&interval.start.record, interval.end.as_ref().map(|end| end.record.counter()));
-        json!({"process": names[start.process].as_str(), "start": start.counter(), "end": end})
-    };
-    let mut json = json!({"verdict": true, "method": "conjunction", "early": occurrence.is_early});
-    if modality == WatchMode::Possibly {
-        let counter =
-            |process| occurrence.intervals.iter().map(|interval| interval.start.record.knows(process)).max();
-        let logged = (0..names.len()).filter(|&process| gate.has_logged(process));
-        json["cut"] = logged
-            .map(|process| (names[process].to_string(), counter(process).into()))
-            .collect::<Map<_, _>>()
-            .into();
-    }
-    json["intervals"] = occurrence.intervals.iter().map(interval).collect();
-    json
-}
 
 pub fn text(page: &mut Page, gate: &Gate, sources: &[Source], modality: WatchMode, occurrence: &Occurrence) {
     let overlap =

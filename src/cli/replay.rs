@@ -3,10 +3,9 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use clap::CommandFactory;
 use clap::parser::ValueSource;
 
-use crate::cli::Arguments;
+use super::console::Program;
 use crate::execution::Execution;
 use crate::predicate::Key;
 use crate::render::text::page::{FAINT, paint};
@@ -45,14 +44,14 @@ impl Words {
 
 impl Replay<'_> {
     /// `None` if a log came from a pipe, and cannot be read again.
-    pub fn line(&self) -> Option<String> {
+    pub fn line(&self, program: Program) -> Option<String> {
         let can_be_read_again = |log: &PathBuf| {
             log != "-" && !log.starts_with("/dev/stdin") && (log.is_file() || log.is_dir() || !log.exists())
         };
         self.logs.iter().all(can_be_read_again).then_some(())?;
         let provenance = &self.execution.provenance;
         let own_log = provenance.path.as_deref().filter(|_| self.stands_alone);
-        let (command, mut words) = given(own_log)?;
+        let (command, mut words) = given(program(), own_log)?;
         match provenance.number {
             Some(number) if self.stands_alone => words.flag("--execution", number.to_string()),
             _ if !self.stands_alone => words.flag("--only-run", provenance.position.to_string()),
@@ -73,8 +72,7 @@ impl Replay<'_> {
 }
 
 /// This process's command and arguments, as they were parsed. `own_log` takes the place of its logs.
-fn given(own_log: Option<&Path>) -> Option<(String, Words)> {
-    let mut root = Arguments::command();
+fn given(mut root: clap::Command, own_log: Option<&Path>) -> Option<(String, Words)> {
     root.build();
     let all = root.clone().try_get_matches().ok()?;
     let ((name, matches), mut words) = (all.subcommand()?, Words::default());

@@ -1,25 +1,25 @@
-//! The results of a spec. Each form that they take has a file here.
+//! The results of a spec, as every form of output reads them.
 
+use super::page::{Page, plain};
+use super::verdict;
 use crate::execution::Execution;
 use crate::input::{Corpus, Unreadable};
 use crate::predicate::Key;
-use crate::query::{Outcome, Question, Status};
-use crate::render::json;
-use crate::render::text::page::{Page, plain};
-use crate::render::text::verdict;
+use crate::query::{Outcome, Status};
+use crate::render::extras::Extras;
 use crate::spec::{Checked, Finding, Spec};
 
 pub struct Results<'a> {
     pub spec: &'a Spec,
     pub corpus: &'a Corpus,
     pub checks: &'a [Checked<'a>],
-    pub extras: json::Extras,
+    pub extras: Extras,
 }
 
 /// A check that did not pass, for one execution and key.
 pub struct Failure<'a> {
     pub checked: &'a Checked<'a>,
-    pub question: &'a Question,
+
     pub execution: &'a Execution,
     pub finding: &'a Finding,
 }
@@ -46,10 +46,14 @@ impl Failure<'_> {
         } else {
             format!(", for {}", self.keys())
         };
-        page.line(plain(format!("{}: {}{keys}", self.checked.check.kind, self.question.wording())));
+        page.line(plain(format!(
+            "{}: {}{keys}",
+            self.checked.check.kind,
+            self.finding.answer.question.wording()
+        )));
         match &self.finding.answer.outcome {
             Outcome::Error(problem) => page.paragraph(plain(problem)),
-            _ => verdict::body(&mut page, self.execution, self.question, &self.finding.answer),
+            _ => verdict::body(&mut page, self.execution, &self.finding.answer),
         }
         page
     }
@@ -57,19 +61,19 @@ impl Failure<'_> {
 
 impl<'a> Results<'a> {
     pub fn status(&self) -> Status {
-        let unreadable = self.corpus.executions.iter().any(Result::is_err).then_some(Status::Error);
+        let unreadable = self.corpus.has_unreadable().then_some(Status::Error);
         Status::worst(self.checks.iter().map(Checked::status).chain(unreadable))
     }
 
     /// Of one check, in order of execution.
     pub fn failures(&self, checked: &'a Checked<'a>) -> Vec<Failure<'a>> {
-        let (Ok(question), Ok(all)) = (&checked.check.question, &checked.verdicts) else { return Vec::new() };
+        let Ok(all) = &checked.verdicts else { return Vec::new() };
         let findings = self.corpus.readable().into_iter().zip(all).flat_map(|(execution, verdicts)| {
             verdicts.findings.iter().map(move |finding| (execution, finding))
         });
         findings
             .filter(|(_, finding)| finding.status != Status::Holds)
-            .map(|(execution, finding)| Failure { checked, question, execution, finding })
+            .map(|(execution, finding)| Failure { checked, execution, finding })
             .collect()
     }
 

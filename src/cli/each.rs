@@ -1,0 +1,84 @@
+//! Goes through the executions and keys in turn, for commands that print as they go.
+
+use super::console::Console;
+use super::flags::KeyFlags;
+use crate::budget::Halt;
+use crate::execution::Execution;
+use crate::input::Corpus;
+use crate::problem::Problem;
+use crate::query::{Case, Settings, Status, Task};
+use crate::render::json::{Heading, Unanswered};
+use crate::stopped::Stopped;
+
+/// A failure is reported, and does not stop the other executions.
+fn each_readable<'a>(
+    corpus: &'a Corpus,
+    console: &mut Console,
+    mut work: impl FnMut(&mut Console, usize, &'a Execution) -> Result<Status, Problem>,
+) -> Status {
+    let mut worst = Status::Holds;
+    for (position, read) in corpus.executions.iter().enumerate() {
+        worst = worst.max(match read {
+            Ok(execution) => work(console, position, execution).unwrap_or_else(|problem| {
+                console.error(&problem);
+                Status::Error
+            }),
+            Err(unreadable) => console.unreadable(unreadable),
+        });
+    }
+    worst
+}
+
+pub fn each_execution(
+    corpus: &Corpus,
+    console: &mut Console,
+    mut work: impl FnMut(&mut Console, &Execution) -> Result<Status, Problem>,
+) -> Status {
+    each_readable(corpus, console, |console, position, execution| {
+        if position > 0 && !console.json {
+            console.line("");
+        }
+        work(console, execution)
+    })
+}
+
+/// One execution and key.
+pub struct Visit<'corpus, 'a, Bound> {
+    pub execution: &'corpus Execution,
+    pub case: &'a Case<'a>,
+    pub bound: &'a Bound,
+    pub heading: Heading<'a>,
+    /// As in `t=42`.
+    pub keys: &'a str,
+}
+
+pub fn each_case<'corpus, T: Task + ?Sized>(
+    corpus: &'corpus Corpus,
+    keys: &KeyFlags,
+    settings: &Settings,
+    task: &T,
+    console: &mut Console,
+    mut work: impl FnMut(&mut Console, Visit<'corpus, '_, T::Bound>) -> Result<Status, Stopped>,
+) -> Result<Status, Problem> {
+    let inquiry = keys.inquire(corpus, settings, &task.predicates(), console)?;
+    Ok(each_readable(corpus, console, |console, position, execution| {
+        let (mut status, mut last_keys) = (Status::Holds, Vec::new());
+        let label = if corpus.executions.len() > 1 { execution.label.as_str() } else { "" };
+        let done = inquiry.each_case(position, task, |case, bound| {
+            case.keys.clone_into(&mut last_keys);
+            let keys = &inquiry.describe(case.keys);
+            console.heading(format!("{label} {keys}").trim());
+            let heading = Heading::keyed(&execution.label, &inquiry.key_names, case.keys);
+            status = status.max(work(console, Visit { execution, case, bound, heading, keys })?);
+            Ok(())
+        });
+        match done {
+            Ok(()) => Ok(status),
+            Err(Stopped::Error(problem)) => Err(problem),
+            Err(Stopped::Spent(resource)) => {
+                let heading = Heading::keyed(&execution.label, &inquiry.key_names, &last_keys);
+                Ok(status.max(console.unanswered(Halt::Spent(resource), heading, Unanswered::Nothing {})?))
+            }
+        }
+    }))
+}

@@ -1,0 +1,9 @@
+//! What an answer may be shown with, in any form.
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Extras {
+    pub observation: bool,
+    pub explain: bool,
+    /// The execution is only the part of a log that has arrived.
+    pub is_early: bool,
+}

@@ -1,0 +1,135 @@
+//! `order`, `why`, `slow` and `diff`.
+
+use serde::Serialize;
+
+use super::common::{EventJson, LinkJson, event_names};
+use crate::diagnose::diff::{ProcessDiff, Side, line};
+use crate::diagnose::slow::{Hop, total, whole};
+use crate::diagnose::why::{Judgement, Testimony};
+use crate::execution::Execution;
+use crate::order::{EdgeKind, Precedence};
+use crate::query::{Traced, TwoEvents};
+
+#[derive(Serialize)]
+pub struct OrderJson<'a> {
+    order: Precedence,
+    chain: Vec<LinkJson<'a>>,
+}
+
+impl<'a> OrderJson<'a> {
+    pub fn new(execution: &'a Execution, events: &TwoEvents) -> Self {
+        let chain = events.in_order().map(|[from, to]| LinkJson::chain(execution, from, to));
+        Self { order: events.precedence, chain: chain.unwrap_or_default() }
+    }
+}
+
+#[derive(Serialize)]
+struct TestimonyJson {
+    event: String,
+    answer: Judgement,
+}
+
+#[derive(Serialize)]
+pub struct WhyJson<'a> {
+    cause: Option<String>,
+    questions: usize,
+    event: Option<EventJson<'a>>,
+    chain: Option<Vec<LinkJson<'a>>>,
+    answers: Vec<TestimonyJson>,
+    doubts: Vec<String>,
+    longest_pick_seconds: f64,
+}
+
+impl<'a> WhyJson<'a> {
+    pub fn new(execution: &'a Execution, Traced { symptom, diagnosis }: &Traced) -> Self {
+        let answer = |said: &Testimony| TestimonyJson {
+            event: execution.event_name(said.event),
+            answer: said.judgement,
+        };
+        Self {
+            cause: diagnosis.cause.map(|cause| execution.event_name(cause)),
+            questions: diagnosis.questions,
+            event: diagnosis.cause.map(|cause| EventJson::new(execution, cause)),
+            chain: diagnosis.cause.map(|cause| LinkJson::chain(execution, cause, *symptom)),
+            answers: diagnosis.testimonies.iter().map(answer).collect(),
+            doubts: event_names(execution, &diagnosis.doubts),
+            longest_pick_seconds: diagnosis.longest_pick.as_secs_f64(),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct HopJson<'a> {
+    from: EventJson<'a>,
+    to: EventJson<'a>,
+    kind: EdgeKind,
+    seconds: f64,
+}
+
+#[derive(Serialize)]
+pub struct SlowJson<'a> {
+    seconds: f64,
+    local_seconds: f64,
+    message_seconds: f64,
+    clock_seconds: f64,
+    hops: Vec<HopJson<'a>>,
+}
+
+impl<'a> SlowJson<'a> {
+    pub fn new(execution: &'a Execution, hops: &[Hop]) -> Self {
+        let hop = |hop: &Hop| HopJson {
+            from: EventJson::new(execution, hop.from),
+            to: EventJson::new(execution, hop.to),
+            kind: hop.kind,
+            seconds: hop.time.seconds(),
+        };
+        Self {
+            seconds: whole(hops).seconds(),
+            local_seconds: total(hops, EdgeKind::Local).seconds(),
+            message_seconds: total(hops, EdgeKind::Message).seconds(),
+            clock_seconds: total(hops, EdgeKind::Time).seconds(),
+            hops: hops.iter().map(hop).collect(),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct ComparedJson<'a> {
+    #[serde(flatten)]
+    event: EventJson<'a>,
+    compared: String,
+}
+
+#[derive(Serialize)]
+struct ChangeJson<'a> {
+    left: Vec<ComparedJson<'a>>,
+    right: Vec<ComparedJson<'a>>,
+}
+
+#[derive(Serialize)]
+pub struct DiffJson<'a> {
+    left: &'a str,
+    right: &'a str,
+    same: bool,
+    changes: Vec<ChangeJson<'a>>,
+}
+
+impl<'a> DiffJson<'a> {
+    pub fn new(differences: &[ProcessDiff<'a>], [left, right]: [&'a str; 2]) -> Self {
+        let side = |side: Side<'a>, ranks| {
+            let one = |event| ComparedJson {
+                event: EventJson::new(side.execution, event),
+                compared: line(side.execution, event, true),
+            };
+            side.events(ranks).into_iter().map(one).collect()
+        };
+        let mut changes = Vec::new();
+        for ProcessDiff { sides: [left, right], changes: own } in differences {
+            changes.extend(own.iter().map(|change| ChangeJson {
+                left: side(*left, &change.left),
+                right: side(*right, &change.right),
+            }));
+        }
+        Self { left, right, same: changes.is_empty(), changes }
+    }
+}

@@ -1,0 +1,159 @@
+//! The evidence for a verdict.
+
+use arcstr::ArcStr;
+use serde::Serialize;
+
+use super::common::{CutJson, EventJson, LinkJson};
+use super::intervals::{IntervalJson, MatchJson, PairJson};
+use super::protocol::BreachJson;
+use crate::detect::{DecisiveStep, Proof};
+use crate::execution::Execution;
+use crate::query::{Evidence, Miss, Reading, Snapshot};
+use crate::temporal::Turn;
+use crate::value::Value;
+
+#[derive(Serialize)]
+pub struct ReadingJson<'a> {
+    process: &'a str,
+    name: &'a str,
+    value: &'a Value,
+    set_by: Option<EventJson<'a>>,
+}
+
+fn values<'a>(execution: &'a Execution, snapshot: &'a Snapshot) -> Vec<ReadingJson<'a>> {
+    let reading = |Reading { label, value, set_by }: &'a Reading| ReadingJson {
+        process: execution.name(set_by.process),
+        name: label,
+        value,
+        set_by: (set_by.rank > 0).then(|| EventJson::new(execution, *set_by)),
+    };
+    snapshot.locals.iter().flat_map(|local| &local.readings).map(reading).collect()
+}
+
+#[derive(Serialize)]
+pub struct SnapshotJson<'a> {
+    cut: CutJson<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    values: Option<Vec<ReadingJson<'a>>>,
+}
+
+impl<'a> SnapshotJson<'a> {
+    pub fn new(execution: &'a Execution, snapshot: &'a Snapshot) -> Self {
+        Self {
+            cut: CutJson(execution, &snapshot.cut),
+            values: (!snapshot.locals.is_empty()).then(|| values(execution, snapshot)),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct ObstacleJson<'a> {
+    values: Vec<ReadingJson<'a>>,
+    before: EventJson<'a>,
+    after: EventJson<'a>,
+    chain: Vec<LinkJson<'a>>,
+}
+
+#[derive(Serialize)]
+pub struct MissJson<'a> {
+    #[serde(flatten)]
+    nearest: SnapshotJson<'a>,
+    obstacle: Option<ObstacleJson<'a>>,
+}
+
+impl<'a> MissJson<'a> {
+    fn new(execution: &'a Execution, miss: &'a Miss) -> Self {
+        let obstacle = miss.obstacle.as_ref().map(|(obstacle, wanted)| ObstacleJson {
+            values: values(execution, wanted),
+            before: EventJson::new(execution, obstacle.leaving),
+            after: EventJson::new(execution, obstacle.entering),
+            chain: LinkJson::chain(execution, obstacle.leaving, obstacle.entering),
+        });
+        Self { nearest: SnapshotJson::new(execution, &miss.nearest), obstacle }
+    }
+}
+
+#[derive(Serialize)]
+#[serde(tag = "proof", rename_all = "kebab-case")]
+pub enum ProofJson<'a> {
+    InitialCut,
+    FullCut,
+    Overlap { intervals: Vec<IntervalJson<'a>> },
+    Passage { state: EventJson<'a> },
+    Blocked { state: EventJson<'a> },
+    Exhausted,
+}
+
+impl<'a> ProofJson<'a> {
+    fn new(execution: &'a Execution, proof: &Proof) -> Self {
+        match proof {
+            Proof::Initially => Self::InitialCut,
+            Proof::Finally => Self::FullCut,
+            Proof::Overlap(intervals) => Self::Overlap { intervals: IntervalJson::all(execution, intervals) },
+            Proof::Passage(state) => Self::Passage { state: EventJson::new(execution, *state) },
+            Proof::Blocked(state) => Self::Blocked { state: EventJson::new(execution, *state) },
+            Proof::Exhausted => Self::Exhausted,
+        }
+    }
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum StepJson<'a> {
+    Avoiding { event: EventJson<'a>, before: EventJson<'a> },
+    Temporal { event: Option<EventJson<'a>>, pending: Vec<&'a str> },
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum EvidenceJson<'a> {
+    Nothing {},
+    Cut(SnapshotJson<'a>),
+    Miss { nearest: MissJson<'a> },
+    Proof(ProofJson<'a>),
+    Steps { steps: Vec<StepJson<'a>> },
+    Match(MatchJson<'a>),
+    Pair { pair: PairJson<'a> },
+    PairCount { pairs: u64 },
+    Protocol { logged_steps: usize, breaches: Vec<BreachJson<'a>> },
+}
+
+impl<'a> EvidenceJson<'a> {
+    pub fn new(execution: &'a Execution, evidence: &'a Evidence) -> Self {
+        let event = |event| EventJson::new(execution, event);
+        match evidence {
+            Evidence::Omitted
+            | Evidence::Impossible(None)
+            | Evidence::Unmatched { .. }
+            | Evidence::Satisfied => Self::Nothing {},
+            Evidence::Witness(values) | Evidence::Final(values) | Evidence::Violation(_, values) => {
+                Self::Cut(SnapshotJson::new(execution, values))
+            }
+            Evidence::Impossible(Some(miss)) => Self::Miss { nearest: MissJson::new(execution, miss) },
+            Evidence::Inevitable(proof, _) => Self::Proof(ProofJson::new(execution, proof)),
+            Evidence::Avoidable(_, steps) => {
+                let step = |step: &DecisiveStep| StepJson::Avoiding {
+                    event: event(step.taken),
+                    before: event(step.delayed),
+                };
+                Self::Steps { steps: steps.iter().map(step).collect() }
+            }
+            Evidence::Course(_, turns) => {
+                let step = |turn: &'a Turn| StepJson::Temporal {
+                    event: turn.event.map(event),
+                    pending: turn.pending.iter().map(ArcStr::as_str).collect(),
+                };
+                Self::Steps { steps: turns.iter().map(step).collect() }
+            }
+            Evidence::Matched(matching, found) => Self::Match(MatchJson::new(execution, matching, found)),
+            Evidence::ForbiddenPair(pair, semantics) => {
+                Self::Pair { pair: PairJson::new(execution, *pair, semantics.interpretation) }
+            }
+            Evidence::AllowedPairs(count) => Self::PairCount { pairs: *count },
+            Evidence::Steps { protocol, breaches, logged } => Self::Protocol {
+                logged_steps: *logged,
+                breaches: BreachJson::all(execution, protocol, breaches),
+            },
+        }
+    }
+}
