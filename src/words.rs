@@ -103,14 +103,8 @@ pub fn shell_word(word: &[u8]) -> String {
     // `##[` is a command to some CI runners, and would be altered on its way out.
     let printable =
         std::str::from_utf8(word).ok().filter(|text| inert(text) == *text && !text.contains("##["));
-    match printable {
-        Some(text)
-            if !text.is_empty()
-                && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_=./:,".contains(c)) =>
-        {
-            text.to_owned()
-        }
-        Some(text) => format!("'{}'", text.replace('\'', r"'\''")),
+    match printable.and_then(|text| shlex::try_quote(text).ok()) {
+        Some(quoted) => quoted.into_owned(),
         None => {
             let spell = |&byte: &u8| match byte {
                 b' '..=b'~' if !b"'\\#".contains(&byte) => char::from(byte).to_string(),

@@ -114,7 +114,7 @@ impl<'a> Inquiry<'a> {
     /// Judges a predicate for typos, over all the executions and keys together.
     pub fn lint(&self, predicate: &Predicate) -> Result<Remarks, Problem> {
         let key_types: [Types; MAX_KEY_NAMES] = std::array::from_fn(|name| {
-            let unseen = if self.is_cut_short() { Types::ANY } else { Types::NONE };
+            let unseen = if self.is_cut_short() { Types::all() } else { Types::empty() };
             self.tables
                 .iter()
                 .chain(&self.other_tables)

@@ -3,6 +3,8 @@
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
+use jiff::fmt::friendly::SpanParser;
+
 /// A duration, or an instant since the epoch.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Nanoseconds(pub i128);
@@ -35,20 +37,18 @@ impl FromStr for Nanoseconds {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        const EXPECTED: &str = "expected a number and a unit (ns, us, ms, s, m or h), as in 5ms";
-        let (number, unit) =
-            text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
-        let unit = match unit.trim() {
-            "ns" => 1,
-            "us" | "µs" => 1_000,
-            "ms" => 1_000_000,
-            "s" => 1_000_000_000,
-            "m" | "min" => 60_000_000_000,
-            "h" => 3_600_000_000_000,
-            "" if number == "0" => 1,
-            _ => return Err(EXPECTED),
+        let parse = |text: &str| {
+            SpanParser::new()
+                .parse_duration(text)
+                .ok()
+                .map(|duration| duration.as_nanos())
+                .filter(|&time| time >= 0)
         };
-        scaled(number, unit).ok_or(EXPECTED)
+        // jiff takes neither `.5s` nor `1.5ns`.
+        let unit = text.trim_start_matches(|next: char| next.is_ascii_digit() || next == '.');
+        let by_unit = || scaled(&text[..text.len() - unit.len()], parse(&format!("1{unit}"))?);
+        let time = if text == "0" { Some(Self(0)) } else { parse(text).map(Self).or_else(by_unit) };
+        time.ok_or("expected a number and a unit (ns, us, ms, s, m or h), as in 5ms")
     }
 }
 

@@ -212,7 +212,7 @@ impl Value {
 
     pub fn types(&self) -> Types {
         match self {
-            Self::Unset => Types::NONE,
+            Self::Unset => Types::empty(),
             Self::Bool(_) => Types::BOOL,
             Self::Int(_) | Self::Large(_) | Self::Huge(_) | Self::Float(_) => Types::NUMBER,
             Self::Text(_) => Types::TEXT,

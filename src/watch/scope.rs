@@ -51,7 +51,7 @@ impl<'a> Scope<'a> {
             bindings
                 .iter()
                 .flat_map(|binding| &binding.reads)
-                .for_each(|variable| assumed.add(name, variable, Types::ANY));
+                .for_each(|variable| assumed.add(name, variable, Types::all()));
         }
         names.sort_by(|a, b| natural_order(a, b));
         names.dedup();

@@ -49,14 +49,12 @@ fn parse_timeout(text: &str) -> Result<Duration, &'static str> {
     Ok(u64::try_from(time.0).map_or(Duration::MAX, Duration::from_nanos))
 }
 
+/// Every prefix is a power of 1,024.
 fn parse_size(text: &str) -> Result<usize, &'static str> {
-    const EXPECTED: &str = "expected a number of bytes, perhaps with K, M, G or T, as in 500M";
-    let text = text.to_uppercase();
-    let (number, unit) =
-        text.split_at(text.find(|next: char| !next.is_ascii_digit() && next != '.').unwrap_or(text.len()));
-    let power = ["", "K", "M", "G", "T"]
-        .iter()
-        .position(|&prefix| prefix == unit.trim().trim_end_matches('B').trim_end_matches('I'));
-    let (number, power) = number.parse::<f64>().ok().zip(power).ok_or(EXPECTED)?;
-    Ok((number * 1024_f64.powi(power as i32)) as usize)
+    let bare = text.trim_end_matches(['b', 'B']).trim_end_matches(['i', 'I']);
+    let binary = if bare.ends_with(char::is_alphabetic) { format!("{bare}iB") } else { bare.to_owned() };
+    let size = binary
+        .parse::<bytesize::ByteSize>()
+        .map_err(|_| "expected a number of bytes, perhaps with K, M, G or T, as in 500M")?;
+    Ok(usize::try_from(size.0).unwrap_or(usize::MAX))
 }

@@ -67,7 +67,7 @@ struct Linter<'a> {
 impl<'a> Linter<'a> {
     fn expect(&mut self, node: &Node, wanted: Types) -> Result<(), Problem> {
         let found = self.types(node)?;
-        if found & wanted != Types::NONE {
+        if found.intersects(wanted) {
             self.note_strays(node, found, wanted);
             return Ok(());
         }
@@ -87,7 +87,7 @@ impl<'a> Linter<'a> {
     /// One "n/a" among a variable's numbers would silently take its states out of the question.
     fn note_strays(&mut self, node: &Node, found: Types, wanted: Types) {
         let Kind::Read(_, variable) = &node.kind else { return };
-        if found & Types::TEXT != Types::NONE && wanted & Types::TEXT == Types::NONE {
+        if found.intersects(Types::TEXT) && !wanted.intersects(Types::TEXT) {
             let message =
                 format!("`{variable}` is sometimes a string and not {wanted}, and there this is unset");
             let help = format!("cutline intervals '_.{variable} =~ /^/' shows those lines");
@@ -128,7 +128,7 @@ impl<'a> Linter<'a> {
                 | Operator::Max
                 | Operator::Arithmetic(_) => all(operands, Types::NUMBER, Types::NUMBER),
                 Operator::Matches(_) => all(operands, Types::TEXT, Types::BOOL),
-                Operator::Capture(pattern) => all(operands, Types::TEXT, Types::ANY)
+                Operator::Capture(pattern) => all(operands, Types::TEXT, Types::all())
                     .map(|any| self.facts.sightings.captured(pattern).unwrap_or(any)),
                 Operator::Defined => self.types(&operands[0]).map(|_| Types::BOOL),
                 Operator::Compare(comparison) => self.comparison(*comparison, &operands[0], &operands[1]),
@@ -153,8 +153,8 @@ impl<'a> Linter<'a> {
 
     fn comparison(&mut self, comparison: Comparison, left: &Node, right: &Node) -> Result<Types, Problem> {
         let (left_types, right_types) = (self.types(left)?, self.types(right)?);
-        if left_types & right_types != Types::NONE {
-            if !comparison.is_equality() && (left_types | right_types) & Types::NUMBER != Types::NONE {
+        if left_types.intersects(right_types) {
+            if !comparison.is_equality() && (left_types | right_types).intersects(Types::NUMBER) {
                 self.note_strays(left, left_types, Types::NUMBER);
                 self.note_strays(right, right_types, Types::NUMBER);
             }
@@ -179,7 +179,7 @@ impl<'a> Linter<'a> {
 
     fn variable(&self, node: &Node, subject: &Subject, variable: &str) -> Result<Types, Problem> {
         let catalog = self.facts.catalog;
-        self.processes(subject)?.into_iter().try_fold(Types::NONE, |all, process| {
+        self.processes(subject)?.into_iter().try_fold(Types::empty(), |all, process| {
             match catalog.types(process, variable) {
                 Some(types) => Ok(all | types),
                 None => {

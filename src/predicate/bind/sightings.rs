@@ -44,7 +44,13 @@ impl Sightings {
                 Some(known) => known.is_captured |= is_captured,
                 None => {
                     let (pattern, variable) = (pattern.clone(), variable.clone());
-                    self.0.push(Sighting { pattern, variable, is_captured, matches: 0, types: Types::NONE });
+                    self.0.push(Sighting {
+                        pattern,
+                        variable,
+                        is_captured,
+                        matches: 0,
+                        types: Types::empty(),
+                    });
                 }
             }
         }
@@ -87,7 +93,7 @@ impl Sightings {
     /// The search was cut short, so nothing can be said against any regex.
     pub fn give_up(&mut self) {
         for sighting in &mut self.0 {
-            (sighting.matches, sighting.types) = (sighting.matches.max(1), Types::ANY);
+            (sighting.matches, sighting.types) = (sighting.matches.max(1), Types::all());
         }
     }
 
