@@ -6,6 +6,7 @@ import os
 import sys
 import time
 from collections import deque
+from contextlib import closing
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -64,10 +65,18 @@ class Exporter:
             self.flush()
 
     def flush(self) -> None:
+        with closing(self._connection()) as connection:
+            self._flush_to(connection)
+
+    def _connection(self) -> http.client.HTTPConnection:
+        """It opens when it is used."""
+        return http.client.HTTPConnection(self.host, self.port, timeout=10)
+
+    def _flush_to(self, connection: http.client.HTTPConnection) -> None:
         with self._sending:
             while self._queue:
                 batch = list(self._queue)[:SPANS_AT_ONCE]
-                self._send(batch)
+                self._send(connection, batch)
                 # Only now, so that a signal handler that cuts in sends them too.
                 for _ in batch:
                     self._queue.popleft()
@@ -78,9 +87,15 @@ class Exporter:
         return Span(f"cutline recording {state}", Context(new_trace_id(), ""), now, attributes, now)
 
     def _keep_sending(self) -> None:
+        # Each system call hands the interpreter's lock over and back, which delays a request.
+        # So one connection stays open while there is work.
+        connection = self._connection()
         while True:
             time.sleep(INTERVAL_SECONDS)
-            self.flush()
+            if self._queue:
+                self._flush_to(connection)
+            else:
+                connection.close()
 
     def _resource_spans(self, spans: list[Span]) -> str:
         own = spans[0].resource
@@ -91,22 +106,21 @@ class Exporter:
         attributes, listed = pairs({**(own or {}), **identity}), ",".join(map(Span.json, spans))
         return f'{{"resource":{{"attributes":{attributes}}},"scopeSpans":[{{"spans":[{listed}]}}]}}'
 
-    def _send(self, batch: list[Span]) -> None:
+    def _send(self, connection: http.client.HTTPConnection, batch: list[Span]) -> None:
         by_resource: dict[int, list[Span]] = {}
         for span in batch:
             by_resource.setdefault(id(span.resource), []).append(span)
         body = f'{{"resourceSpans":[{",".join(map(self._resource_spans, by_resource.values()))}]}}'.encode()
-        connection = http.client.HTTPConnection(self.host, self.port, timeout=10)
         try:
             connection.request("POST", "/v1/traces", body, {"Content-Type": "application/json"})
             response = connection.getresponse()
+            reply = response.read()
             if response.status != http.client.OK:
-                raise http.client.HTTPException(response.read().decode(errors="replace"))
+                raise http.client.HTTPException(reply.decode(errors="replace"))
         except (OSError, http.client.HTTPException) as error:
             if not self._has_lost:
                 print(f"cutline: spans are lost, since the receiver did not take them: {error}", file=sys.stderr)
             self._has_lost = True
-        finally:
             connection.close()
 
 
