@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from .code import site
 from .export import exporter
-from .otlp import Kind
+from .otlp import Kind, Span
 from .strands import current
 
 # All the processes of a recording share it, and it is never written down.
@@ -17,6 +17,8 @@ _ID = re.compile(r"[0-9a-f-]*[0-9][0-9a-f-]*")
 
 
 def text_of(value: object) -> str:
+    if type(value) is str:
+        return value
     if isinstance(value, (bytes, bytearray, memoryview)):
         return bytes(value).decode(errors="backslashreplace")
     return str(value)
@@ -41,9 +43,9 @@ class Access:
     def record(self, start: int | None = None) -> None:
         """It ends now. `start` is a tick of the current strand."""
         strand = current()
-        span = strand.span(self.name, {**self.attributes, **self.site})
-        span.kind, span.start, span.end = Kind.CLIENT, start or span.start, strand.tick()
-        exporter.add(span)
+        started = strand.start_work()
+        attributes = {"cutline.strand": strand.id, **self.attributes, **self.site}
+        exporter.add(Span(self.name, strand.parent, start or started, attributes, strand.tick(), kind=Kind.CLIENT))
 
 
 class Accessing:
@@ -53,13 +55,11 @@ class Accessing:
 
     def __enter__(self) -> int:
         self._strand = strand = current()
-        if strand.doubt:
-            strand.unseen(strand.doubt)
         strand.accesses += 1
         if strand.request:
             strand.request.accesses += 1
         self._was_accessing, strand.is_accessing = strand.is_accessing, True
-        return strand.tick()
+        return strand.start_work()
 
     def __exit__(self, *_exception: object) -> None:
         self._strand.is_accessing = self._was_accessing

@@ -7,10 +7,11 @@ from typing import Any
 from .code import site
 from .export import exporter
 from .otlp import Context, Kind, Span, new_trace_id
-from .patching import Call, Steps, around, around_async, on_import
+from .patching import Call, Steps, around, around_async, around_if, before, on_import
 from .strands import current
 
 _HEADER = "traceparent"
+_HEADER_FORMS = (_HEADER, _HEADER.encode())
 
 
 def _start(method: str) -> Span:
@@ -35,23 +36,20 @@ def _finish(span: Span, status: int | None) -> None:
         exporter.add(span)
 
 
-def _put_request(call: Call) -> Steps:
-    is_export = (call.target.host, call.target.port) == (exporter.host, exporter.port)
-    call.target._cutline_method = None if is_export else call.get(1, "method")
-    yield
+def _put_request(connection: Any, method: str, *_args: object, **_kwargs: object) -> None:
+    is_export = (connection.host, connection.port) == (exporter.host, exporter.port)
+    connection._cutline_method = None if is_export else method
 
 
-def _put_header(call: Call) -> Steps:
-    if call.get(1, "header").lower() in (_HEADER, _HEADER.encode()):
-        call.target._cutline_method = None
-    yield
+def _put_header(connection: Any, header: str | bytes, *_values: object) -> None:
+    if header.lower() in _HEADER_FORMS:
+        connection._cutline_method = None
 
 
 def _end_headers(call: Call) -> Steps:
     connection = call.target
-    if method := getattr(connection, "_cutline_method", None):
-        connection._cutline_span = _start(method)
-        connection.putheader(_HEADER, _traceparent(connection._cutline_span))
+    connection._cutline_span = _start(connection._cutline_method)
+    connection.putheader(_HEADER, _traceparent(connection._cutline_span))
     try:
         yield
     except BaseException:
@@ -61,12 +59,11 @@ def _end_headers(call: Call) -> Steps:
 
 
 def _get_response(call: Call) -> Steps:
-    span = vars(call.target).pop("_cutline_span", None)
+    span = vars(call.target).pop("_cutline_span")
     try:
         yield
     finally:
-        if span:
-            _finish(span, getattr(call.result, "status", None))
+        _finish(span, getattr(call.result, "status", None))
 
 
 def _traced(call: Call, method: str, headers: MutableMapping[str, str], status: str) -> Steps:
@@ -100,9 +97,10 @@ def _patch_httpx(httpx: Any) -> None:
 
 
 def install() -> None:
-    around(http.client.HTTPConnection, "putrequest", _put_request)
-    around(http.client.HTTPConnection, "putheader", _put_header)
-    around(http.client.HTTPConnection, "endheaders", _end_headers)
-    around(http.client.HTTPConnection, "getresponse", _get_response)
+    connection = http.client.HTTPConnection
+    before(connection, "putrequest", _put_request)
+    before(connection, "putheader", _put_header)
+    around_if(connection, "endheaders", lambda own: getattr(own, "_cutline_method", None), _end_headers)
+    around_if(connection, "getresponse", lambda own: hasattr(own, "_cutline_span"), _get_response)
     on_import("httpx", _patch_httpx)
     on_import("aiohttp.client", lambda client: around_async(client.ClientSession, "_request", _aiohttp_request))

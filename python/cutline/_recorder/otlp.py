@@ -112,6 +112,8 @@ def _string(text: str) -> str:
 
 
 def _value(value: object) -> str:
+    if isinstance(value, str):
+        return f'{{"stringValue":{_string(value)}}}'
     if isinstance(value, bool):
         return f'{{"boolValue":{json.dumps(value)}}}'
     if isinstance(value, int):
@@ -120,4 +122,4 @@ def _value(value: object) -> str:
         return f'{{"doubleValue":{float(value)}}}'
     if isinstance(value, (list, tuple)):
         return f'{{"arrayValue":{{"values":[{",".join(map(_value, value))}]}}}}'
-    return f'{{"stringValue":{_string(value if isinstance(value, str) else str(value))}}}'
+    return _value(str(value))

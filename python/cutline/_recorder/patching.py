@@ -56,10 +56,47 @@ def around_own(owner: object, names: str, hook: Hook) -> None:
     _replace(owner, names, choosing)
 
 
+def around_if(owner: object, names: str, applies: Callable[[Any], object], hook: Hook) -> None:
+    """The same, for the methods of those objects that `applies` picks."""
+
+    def choosing(original: Callable[..., Any]) -> Callable[..., Any]:
+        hooked = _hooked(original, hook)
+        return lambda own, /, *args, **kwargs: (hooked if applies(own) else original)(own, *args, **kwargs)
+
+    _replace(owner, names, choosing)
+
+
 def around_bound(instance: object, names: str, hook: Hook) -> None:
     """The same, for the methods of one object."""
     for name in names.split():
         setattr(instance, name, functools.partial(_hooked(getattr(type(instance), name), hook), instance))
+
+
+def before(owner: object, names: str, hook: Callable[..., None]) -> None:
+    """Gives `hook` the arguments of each call first. It is for hot functions, since it costs less than `around`."""
+
+    def hooked(original: Callable[..., Any]) -> Callable[..., Any]:
+        def wrapper(*args: Any, **kwargs: Any) -> Any:
+            hook(*args, **kwargs)
+            return original(*args, **kwargs)
+
+        return wrapper
+
+    _replace(owner, names, hooked)
+
+
+def after(owner: object, names: str, hook: Callable[[Any, Any], None]) -> None:
+    """Gives `hook` the `self` and the result of each call that returns. It costs as little as `before`."""
+
+    def hooked(original: Callable[..., Any]) -> Callable[..., Any]:
+        def wrapper(target: object, /, *args: Any, **kwargs: Any) -> Any:
+            result = original(target, *args, **kwargs)
+            hook(target, result)
+            return result
+
+        return wrapper
+
+    _replace(owner, names, hooked)
 
 
 def _hooked(original: Callable[..., Any], hook: Hook) -> Callable[..., Any]:

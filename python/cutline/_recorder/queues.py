@@ -5,8 +5,7 @@ import queue
 from collections import deque
 from typing import Any
 
-from .code import is_app_calling
-from .patching import Call, Steps, around, around_async, for_app, on_import
+from .patching import Call, Steps, around, around_async, around_own, for_app, on_import
 from .signals import Permits
 from .strands import Marks, Means, current
 
@@ -32,8 +31,6 @@ def _items(owner: Any) -> _Items | None:
 
 def _new_queue(call: Call) -> Steps:
     yield
-    if not is_app_calling():
-        return
     own, items = call.target, _Items()
     put, get = own._put, own._get
     room = Permits(Means.QUEUE, own.maxsize) if own.maxsize > 0 else None
@@ -106,7 +103,7 @@ def _patch_anyio(memory: Any) -> None:
 
 def install() -> None:
     for kind in (queue.Queue, asyncio.Queue):
-        around(kind, "__init__", _new_queue)
+        around_own(kind, "__init__", _new_queue)
         around(kind, "task_done", _task_done)
     around(queue.Queue, "join", _join)
     around_async(asyncio.Queue, "join", _join)

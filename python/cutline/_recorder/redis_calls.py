@@ -21,22 +21,20 @@ _is_locking = ContextVar("is_locking", default=False)
 _claimed: set[str] = set()
 
 
-def _store(client: Any) -> dict[str, object]:
-    settings = getattr(getattr(client, "connection_pool", None), "connection_kwargs", {})
-    return {"db.system.name": "redis", "server.port": settings.get("port"), "db.namespace": str(settings.get("db", 0))}
-
-
 def _access(client: Any, command: Command, *, is_watched: bool = False) -> Access | None:
-    keys = command.keys()
-    if not keys:
+    if not command.keys:
         return None
+    settings = getattr(getattr(client, "connection_pool", None), "connection_kwargs", {})
     attributes = {
-        **_store(client),
+        "db.system.name": "redis",
+        "server.port": settings.get("port"),
+        "db.namespace": str(settings.get("db", 0)),
         "db.operation.name": command.name,
-        "cutline.keys": tuple(keys),
-        "cutline.isolation": "locked" if is_watched else None,
+        "cutline.keys": command.keys,
     }
-    return Access(f"redis {command.name} {without_ids(keys[0])}", attributes)
+    if is_watched:
+        attributes["cutline.isolation"] = "locked"
+    return Access(f"redis {command.name} {without_ids(command.keys[0])}", attributes)
 
 
 def _item_channel(key: str, item: object) -> str:
@@ -46,7 +44,7 @@ def _item_channel(key: str, item: object) -> str:
 def _before(command: Command) -> None:
     if command.name in _PUSHES:
         for item in command.arguments[1:]:
-            current().send_on(_item_channel(command.keys()[0], item), Means.QUEUE)
+            current().send_on(_item_channel(command.keys[0], item), Means.QUEUE)
 
 
 def _after(command: Command, result: object) -> None:
@@ -56,13 +54,13 @@ def _after(command: Command, result: object) -> None:
         current().unseen(f"Redis's {command.name}")
     elif command.name in _POPS:
         items = list(result) if isinstance(result, (list, tuple)) else [result]
-        key = text_of(items.pop(0)) if command.name in ("BLPOP", "BRPOP") else command.keys()[0]
+        key = text_of(items.pop(0)) if command.name in ("BLPOP", "BRPOP") else command.keys[0]
         for item in items:
             current().receive_on(_item_channel(key, item), Means.QUEUE)
 
 
-def _run(call: Call, *, is_watched: bool) -> Steps:
-    command = Command.of(call.args[1:])
+def _run(call: Call, *, is_watched: bool = False) -> Steps:
+    command = Command(call.args[1:])
     access = None if _is_locking.get() else _access(call.target, command, is_watched=is_watched)
     with Accessing() as start:
         if access is None:
@@ -70,10 +68,10 @@ def _run(call: Call, *, is_watched: bool) -> Steps:
         elif command.name == "SETNX":
             yield
             if call.result:
-                _claimed.add(command.keys()[0])
-                current().receive_on(f"redis {command.keys()[0]}", Means.LOCK)
+                _claimed.add(command.keys[0])
+                current().receive_on(f"redis {command.keys[0]}", Means.LOCK)
                 access.record()
-        elif command.name in _REMOVALS and (key := command.keys()[0]) in _claimed:
+        elif command.name in _REMOVALS and (key := command.keys[0]) in _claimed:
             _claimed.discard(key)
             access.record(start)
             current().send_on(f"redis {key}", Means.LOCK)
@@ -89,7 +87,7 @@ def _run(call: Call, *, is_watched: bool) -> Steps:
 
 def _run_pipeline(call: Call) -> Steps:
     pipeline = call.target
-    commands = [Command.of(getattr(entry, "args", None) or entry[0]) for entry in pipeline.command_stack]
+    commands = [Command(getattr(entry, "args", None) or entry[0]) for entry in pipeline.command_stack]
     accesses = [_access(pipeline, command, is_watched=pipeline.watching) for command in commands]
     with Accessing():
         for command in commands:
@@ -137,7 +135,7 @@ def _take_message(call: Call) -> Steps:
 
 def _patch(prefix: str, put: Callable[[object, str, Hook], None]) -> None:
     def patch_client(module: Any) -> None:
-        put(module.Redis, "execute_command", lambda call: _run(call, is_watched=False))
+        put(module.Redis, "execute_command", _run)
         put(module.Pipeline, "immediate_execute_command", lambda call: _run(call, is_watched=True))
         put(module.Pipeline, "execute", _run_pipeline)
         put(module.PubSub, "parse_response", _take_message)
@@ -148,7 +146,7 @@ def _patch(prefix: str, put: Callable[[object, str, Hook], None]) -> None:
         put(module.Lock, "locked owned do_extend do_reacquire", _check_lock)
 
     def patch_cluster(module: Any) -> None:
-        put(module.RedisCluster, "execute_command", lambda call: _run(call, is_watched=False))
+        put(module.RedisCluster, "execute_command", _run)
 
     on_import(f"{prefix}.client", patch_client)
     on_import(f"{prefix}.lock", patch_lock)

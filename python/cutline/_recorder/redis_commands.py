@@ -1,7 +1,6 @@
 """Which arguments of a Redis command are keys. The others are never recorded."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from .accesses import text_of
 
@@ -27,20 +26,15 @@ _COUNT_SECOND = _names("BLMPOP BZMPOP EVAL EVALSHA EVALSHA_RO EVAL_RO FCALL FCAL
 _TARGET_AND_COUNT = _names("ZDIFFSTORE ZINTERSTORE ZUNIONSTORE")
 
 
-@dataclass(slots=True)
 class Command:
-    name: str
-    arguments: Sequence[object]
+    __slots__ = ("arguments", "keys", "name")
 
-    @staticmethod
-    def of(words: Sequence[object]) -> "Command":
-        first, *others = text_of(words[0]).upper().split()
-        arguments = [*others, *words[1:]]
-        is_claim = first == "SET" and any(word in ("NX", b"NX", "nx") for word in arguments[2:])
-        return Command("SETNX" if is_claim else first, arguments)
-
-    def keys(self) -> list[str]:
-        return [text_of(key) for key in self._keys()]
+    def __init__(self, words: Sequence[object]) -> None:
+        name, *others = text_of(words[0]).upper().split()
+        self.arguments: Sequence[object] = [*others, *words[1:]]
+        is_claim = name == "SET" and any(word in ("NX", b"NX", "nx") for word in self.arguments[2:])
+        self.name = "SETNX" if is_claim else name
+        self.keys = tuple(map(text_of, self._keys()))
 
     def _keys(self) -> Sequence[object]:
         name, words = self.name, self.arguments

@@ -3,17 +3,21 @@
 import functools
 from collections.abc import Callable
 from dataclasses import dataclass
+from enum import Enum
 from typing import Any
 
 from .export import exporter
 from .otlp import Context, Event, Kind, Span
-from .patching import Call, Steps, around, on_import
+from .patching import Call, Steps, after, around, on_import
 from .strands import Mark, Means, Strand, current, switch
+
+_TAKE_CALLS = (Kind.SERVER, Kind.CONSUMER)
 
 
 @dataclass(slots=True)
 class _Started:
     span: Span
+    context: Context
     strand: Strand
     accesses: int
     # The strand that its own displaced.
@@ -24,32 +28,34 @@ def _context(context: Any) -> Context:
     return Context(f"{context.trace_id:032x}", f"{context.span_id:016x}")
 
 
-def _start(call: Call) -> Steps:
-    yield
-    own, strand, host = call.target, current(), None
-    kind, context = Kind[own.kind.name], _context(own.context)
-    parent = _context(own.parent) if own.parent else Context(context.trace, "")
+@functools.cache
+def _kind(theirs: Enum) -> Kind:
+    return Kind[theirs.name]
+
+
+def _start(own: Any, _result: None) -> None:
+    strand, host, kind, context, caller = current(), None, _kind(own.kind), _context(own.context), own.parent
+    parent = Context(context.trace, f"{caller.span_id:016x}" if caller else "")
     # A server that has no hook, or a consumer, may take many calls in one thread.
-    if kind in (Kind.SERVER, Kind.CONSUMER) and own.parent and own.parent.is_remote and strand.trace != parent:
+    if kind in _TAKE_CALLS and caller and strand.trace != parent and caller.is_remote:
         host, strand = strand, Strand(Means.JOB, own.name, strand.release(Means.JOB), parent)
         switch(strand)
-    span = strand.span(own.name, {}, at=own.start_time)
+    start = strand.start_work(own.start_time)
+    span = Span(own.name, parent, start, {"cutline.strand": strand.id}, id=context.span, kind=kind)
     # Room for the release that a span needs if it ends in another strand.
-    strand.tick(span.start + 1)
-    span.id, span.parent, span.kind, span.resource = context.span, parent, kind, own.resource.attributes
-    strand.open_spans.append(span)
+    strand.tick(start + 1)
+    span.resource = own.resource.attributes
+    strand.open_spans.append(context)
     exporter.unfinished[span.id] = span
-    own._cutline = _Started(span, strand, strand.accesses, host)
+    own._cutline = _Started(span, context, strand, strand.accesses, host)
 
 
-def _end(call: Call) -> Steps:
-    yield
-    own = call.target
+def _end(own: Any, _result: None) -> None:
     started: _Started | None = vars(own).pop("_cutline", None)
     if started is None:
         return
     span, strand = started.span, started.strand
-    strand.open_spans[:] = [other for other in strand.open_spans if other is not span]
+    strand.open_spans.remove(started.context)
     span.name, span.is_error = own.name, not own.status.is_ok
     # The public views copy each item in Python.
     span.attributes.update(getattr(own._attributes, "_dict", None) or own.attributes)
@@ -94,8 +100,8 @@ def _new_provider(call: Call) -> Steps:
 
 
 def _patch_sdk(trace: Any) -> None:
-    around(trace.Span, "start", _start)
-    around(trace.Span, "end", _end)
+    after(trace.Span, "start", _start)
+    after(trace.Span, "end", _end)
     around(trace.TracerProvider, "__init__", _new_provider)
     around(trace.TracerProvider, "add_span_processor", _add_processor)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from .export import exporter
 from .otlp import Context, new_trace_id
-from .patching import Call, Hook, Steps, around, around_async, on_import
+from .patching import Call, Hook, Steps, after, around, around_async, around_if, before, on_import
 from .strands import Marks, Means, Running, Strand, Tally, current, switch
 
 Message = MutableMapping[str, Any]
@@ -75,16 +75,18 @@ class _Body:
         return self
 
     def __next__(self) -> bytes:
-        with Running(self._request.strand):
-            try:
-                self._parts = self._parts or iter(self._body)
-                return next(self._parts)
-            finally:
-                self._request.reply()
+        host = switch(self._request.strand)
+        try:
+            self._parts = self._parts or iter(self._body)
+            return next(self._parts)
+        finally:
+            self._request.reply()
+            switch(host)
 
     def close(self) -> None:
-        with Running(self._request.strand):
-            getattr(self._body, "close", lambda: None)()
+        if hasattr(self._body, "close"):
+            with Running(self._request.strand):
+                self._body.close()
 
 
 class Asgi:
@@ -151,32 +153,32 @@ def _aiohttp_handle(call: Call) -> Steps:
             request.reply()
 
 
-def _handle_one(call: Call) -> Steps:
+def _is_wsgi(handler: object) -> bool:
+    return hasattr(handler, "run_wsgi") or hasattr(handler, "get_environ")
+
+
+def _handle_one(_call: Call) -> Steps:
     with Running(current()):
         yield
 
 
-def _parse_request(call: Call) -> Steps:
-    yield
-    handler = call.target
-    is_wsgi = hasattr(handler, "run_wsgi") or hasattr(handler, "get_environ")
-    if call.result and not is_wsgi:
+def _parse_request(handler: Any, is_parsed: bool) -> None:
+    if is_parsed and not _is_wsgi(handler):
         handler._cutline_request = Request(
             f"{handler.command} {handler.path.split('?')[0]}", handler.headers.get("traceparent")
         )
         switch(handler._cutline_request.strand)
 
 
-def _flush_headers(call: Call) -> Steps:
-    if request := vars(call.target).pop("_cutline_request", None):
+def _flush_headers(handler: object) -> None:
+    if request := vars(handler).pop("_cutline_request", None):
         request.reply()
-    yield
 
 
 def _patch_http_server(module: Any) -> None:
-    around(module.BaseHTTPRequestHandler, "handle_one_request", _handle_one)
-    around(module.BaseHTTPRequestHandler, "parse_request", _parse_request)
-    around(module.BaseHTTPRequestHandler, "flush_headers", _flush_headers)
+    around_if(module.BaseHTTPRequestHandler, "handle_one_request", lambda handler: not _is_wsgi(handler), _handle_one)
+    after(module.BaseHTTPRequestHandler, "parse_request", _parse_request)
+    before(module.BaseHTTPRequestHandler, "flush_headers", _flush_headers)
 
 
 def install() -> None:

@@ -61,7 +61,7 @@ class Strand:
         self.means = means
         # What its spans descend from, while none is open.
         self.trace = trace or Context(origin[-1].context.trace if origin else new_trace_id(), "")
-        self.open_spans: list[Span] = []
+        self.open_spans: list[Context] = []
         self.request: Tally | None = None
         self.unseen_at_start = None if origin else f"whatever started this {means.value}"
         # A wait that may come at any time, and is not recorded.
@@ -76,7 +76,7 @@ class Strand:
 
     @property
     def parent(self) -> Context:
-        return self.open_spans[-1].context if self.open_spans else self.trace
+        return self.open_spans[-1] if self.open_spans else self.trace
 
     def tick(self, at: int | None = None) -> int:
         """The time of its next event, which is later than all that it knows of."""
@@ -91,27 +91,32 @@ class Strand:
         if self._origin is None:
             return
         origin, self._origin = self._origin, None
-        name = f"{self.means.value} {self.name}".strip() if self.means is not Means.PROCESS else "main thread"
+        name = f"{self.means._value_} {self.name}".strip() if self.means is not Means.PROCESS else "main thread"
         more: dict[str, object] = {"cutline.unseen": self.unseen_at_start, "cutline.strand.name": name}
         span = self.wait("start", self.means, more, origin, at=self._time)
         span.parent = self.trace
         exporter.add(span)
 
-    def span(self, name: str, attributes: dict[str, object], at: int | None = None) -> Span:
-        """Starts one."""
-        if self.doubt and "cutline.wait" not in attributes:
+    def start_work(self, at: int | None = None) -> int:
+        """The time at which something starts that is no wait."""
+        if self.doubt:
             self.unseen(self.doubt)
-        start = self.tick(at)
+        return self.tick(at)
+
+    def span(self, name: str, attributes: dict[str, object]) -> Span:
+        """Starts one."""
+        start = self.start_work()
         return Span(name, self.parent, start, {"cutline.strand": self.id, **attributes})
 
     def wait(self, role: str, means: Means, more: dict[str, object], marks: Marks = (), at: int | None = None) -> Span:
+        links = []
         for mark in marks:
+            links.append(mark.context)
             self._time = max(self._time, mark.time)
-        by = means.value
-        span = self.span(f"cutline {role} {by}", {"cutline.wait": role, "cutline.by": by, **more}, at)
-        span.end = self._time = span.start + 1
-        span.links = [mark.context for mark in marks]
-        return span
+        start, by = self.tick(at), means._value_
+        self._time = start + 1
+        attributes = {"cutline.strand": self.id, "cutline.wait": role, "cutline.by": by, **more}
+        return Span(f"cutline {role} {by}", self.parent, start, attributes, start + 1, links=links)
 
     def release(self, means: Means, *, is_cited: bool = False) -> Marks:
         """`is_cited` asks for a span of its own, with the application's line."""
@@ -208,10 +213,13 @@ def fork(means: Means, name: str = "", *, is_cited: bool = False) -> Strand:
 def switch(strand: Strand | None) -> Strand | None:
     """Makes `strand` that of the running task, callback or thread. Returns the one to switch back to."""
     loop = asyncio._get_running_loop()
-    holder: Any = loop and asyncio.current_task(loop)
-    name = _ATTRIBUTE if holder else "callback" if loop else "strand"
-    previous: Strand | None = getattr(holder or _local, name, None)
-    setattr(holder or _local, name, strand)
+    if loop is None:
+        previous, _local.strand = _local.strand, strand
+    elif task := asyncio.current_task(loop):
+        previous = strand_of(task)
+        setattr(task, _ATTRIBUTE, strand)
+    else:
+        previous, _local.callback = _local.callback, strand
     return previous
 
 

@@ -3,16 +3,15 @@
 import threading
 
 from .code import is_app_calling
-from .patching import Call, Steps, around
+from .patching import Call, Steps, around, before
 from .strands import Means, attach, current, fork, strand_of
 
 _is_alive = threading.Thread.is_alive
 
 
-def _start(call: Call) -> Steps:
-    if call.target.ident is None:
-        attach(call.target, fork(Means.THREAD, call.target.name))
-    yield
+def _start(thread: threading.Thread) -> None:
+    if thread.ident is None:
+        attach(thread, fork(Means.THREAD, thread.name))
 
 
 def _join(call: Call) -> Steps:
@@ -30,6 +29,6 @@ def _poll(call: Call) -> Steps:
 
 
 def install() -> None:
-    around(threading.Thread, "start", _start)
+    before(threading.Thread, "start", _start)
     around(threading.Thread, "join", _join)
     around(threading.Thread, "is_alive", _poll)
