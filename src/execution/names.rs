@@ -25,7 +25,15 @@ impl Names {
 
     #[inline]
     pub fn find(&self, name: &str) -> Option<u32> {
-        self.numbers.get(name).copied()
+        // A few names are told apart by their lengths and first bytes sooner than they are hashed.
+        const FEW: usize = 6;
+        if self.list.len() > FEW {
+            return self.numbers.get(name).copied();
+        }
+        let is_it = |known: &ArcStr| {
+            known.len() == name.len() && known.bytes().zip(name.bytes()).all(|(a, b)| a == b)
+        };
+        self.list.iter().position(is_it).map(|position| position as u32)
     }
 
     #[inline]

@@ -224,8 +224,11 @@ struct Spelling {
 
 impl Spelling {
     fn of(text: &str, origin: Origin) -> Self {
-        let marks =
-            text.bytes().take_while(|&byte| byte != b':').filter(|byte| b"-/T ".contains(byte)).take(3);
+        let marks = text
+            .bytes()
+            .take_while(|&byte| byte != b':')
+            .filter(|byte| matches!(byte, b'-' | b'/' | b'T' | b' '))
+            .take(3);
         Self { file: origin.file, marks: marks.fold(0, |all, mark| all << 8 | u32::from(mark)) }
     }
 }
@@ -253,13 +256,16 @@ struct ProcessTimes<'a> {
 impl<'a> ProcessTimes<'a> {
     fn read(log: &'a Process, process: ProcessId, notation: &TimeNotation) -> Result<Self, LogProblem> {
         let mut own = Self { starts: vec![MaybeTime::NONE; log.entries.len()], ..Self::default() };
-        let given = notation.zone_of(&log.name);
+        let (given, mut noted) = (notation.zone_of(&log.name), None);
         for (entry, rank) in log.entries.iter().zip(0..).skip(1) {
             let Some(text) = log.time_text(entry) else { continue };
             let refuse = |fault| log.cite(entry).mark(fault, "this time");
             let WrittenTime { moment, step } =
                 notation.read(&text).ok_or_else(|| refuse(unreadable(&text, notation)))?;
-            refine(&mut own.steps, Spelling::of(&text, entry.origin), step);
+            let spelling = Spelling::of(&text, entry.origin);
+            if noted.replace((spelling, step)) != Some((spelling, step)) {
+                refine(&mut own.steps, spelling, step);
+            }
             if own.short.is_none() && notation.format.is_none() && has_short_date(&text) {
                 own.short = Some(log.cite(entry));
             }
@@ -285,10 +291,8 @@ impl<'a> ProcessTimes<'a> {
                 lacks,
                 zone: zone.unwrap_or(TimeZone::UTC),
             };
-            match both_readings(&line) {
-                [first, second] if first == second && lacks == Lacks::Nothing => {
-                    own.starts[rank as usize] = Some(first).into();
-                }
+            match (lacks == Lacks::Nothing).then(|| both_readings(&line)) {
+                Some([first, second]) if first == second => own.starts[rank as usize] = Some(first).into(),
                 _ => own.waiting.push(line),
             }
         }
@@ -297,7 +301,7 @@ impl<'a> ProcessTimes<'a> {
 }
 
 fn has_short_date(text: &str) -> bool {
-    text.bytes().take(3).any(|byte| b"-/.".contains(&byte))
+    text.bytes().take(3).any(|byte| matches!(byte, b'-' | b'/' | b'.'))
         && Stamp::scan(text).is_some_and(|stamp| matches!(stamp.date, Date::Short { .. }))
 }
 

@@ -6,9 +6,9 @@ use super::instant::{LEAP_YEAR, Lacks, Moment, SECOND, WrittenTime, step_of};
 use super::time::Nanoseconds;
 use super::zone::Zone;
 
-const MONTHS: [&str; 12] =
-    ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
-const WEEKDAYS: [&str; 7] = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
+const MONTHS: [&[u8; 3]; 12] =
+    [b"jan", b"feb", b"mar", b"apr", b"may", b"jun", b"jul", b"aug", b"sep", b"oct", b"nov", b"dec"];
+const WEEKDAYS: [&[u8; 3]; 7] = [b"mon", b"tue", b"wed", b"thu", b"fri", b"sat", b"sun"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Date {
@@ -50,36 +50,45 @@ impl<'a> Scanner<'a> {
         taken
     }
 
+    #[inline(always)]
     fn eat(&mut self, text: &str) -> Option<()> {
         self.0.strip_prefix(text).map(|rest| self.0 = rest)
     }
 
-    fn one_of(&mut self, marks: &[u8]) -> Option<u8> {
+    #[inline(always)]
+    fn one_of<const N: usize>(&mut self, marks: &[u8; N]) -> Option<u8> {
         let next = self.0.bytes().next().filter(|next| marks.contains(next))?;
         self.0 = &self.0[1..];
         Some(next)
     }
 
     /// It is left where it was if `read` fails.
+    #[inline(always)]
     fn attempt<T>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         let mut ahead = *self;
         read(&mut ahead).inspect(|_| *self = ahead)
     }
 
+    #[inline]
     fn number(&mut self, lengths: std::ops::RangeInclusive<usize>) -> Option<i32> {
-        self.attempt(|ahead| {
-            let digits =
-                Some(ahead.take_while(u8::is_ascii_digit)).filter(|own| lengths.contains(&own.len()))?;
-            Some(digits.bytes().fold(0, |number, digit| 10 * number + i32::from(digit - b'0')))
-        })
+        let (mut number, mut length) = (0_i32, 0);
+        while let Some(digit @ b'0'..=b'9') = self.0.as_bytes().get(length) {
+            (number, length) = (number.wrapping_mul(10).wrapping_add((digit - b'0').into()), length + 1);
+        }
+        lengths.contains(&length).then(|| self.0 = &self.0[length..]).map(|()| number)
     }
 
     /// Its position among `names`, from 1.
-    fn name(&mut self, names: &[&str]) -> Option<i32> {
-        self.attempt(|ahead| {
-            let word = Some(ahead.take_while(u8::is_ascii_alphabetic)).filter(|word| word.len() == 3)?;
-            names.iter().zip(1..).find(|(name, _)| name.eq_ignore_ascii_case(word)).map(|(_, number)| number)
-        })
+    #[inline]
+    fn name(&mut self, names: &[&[u8; 3]]) -> Option<i32> {
+        let (word, rest) = self.0.as_bytes().split_first_chunk::<3>()?;
+        if !word[0].is_ascii_alphabetic() || rest.first().is_some_and(u8::is_ascii_alphabetic) {
+            return None;
+        }
+        let word = word.map(|letter| letter.to_ascii_lowercase());
+        let position = names.iter().position(|name| **name == word)?;
+        self.0 = &self.0[word.len()..];
+        Some(position as i32 + 1)
     }
 
     fn gap(&mut self) {
@@ -184,7 +193,11 @@ impl<'a> Stamp<'a> {
         let has_weekday = scanner.name(&WEEKDAYS).inspect(|_| scanner.gap()).is_some();
         let dated = |ahead: &mut Scanner| {
             let date = ahead.date()?;
-            (1..=3).contains(&ahead.take_while(|byte| b"T :_-,".contains(byte)).len()).then_some(date)
+            (1..=3)
+                .contains(
+                    &ahead.take_while(|byte| matches!(byte, b'T' | b' ' | b':' | b'_' | b'-' | b',')).len(),
+                )
+                .then_some(date)
         };
         let mut date = scanner.attempt(dated).unwrap_or(Date::Absent);
         let (hour, (), minute) = (scanner.number(1..=2)?, scanner.eat(":")?, scanner.number(2..=2)?);

@@ -68,6 +68,12 @@ impl Value {
 
     /// The number that JSON intervals so. An integer keeps every digit.
     pub fn number(json: &str) -> Option<Self> {
+        // Most are small counts. JSON allows no sign or zero before those.
+        if json.starts_with(|first| matches!(first, '1'..='9'))
+            && let Ok(count) = json.parse()
+        {
+            return Some(Self::Int(count));
+        }
         let rounded = Self::from_json(&Json::Number(json.parse().ok()?));
         match rounded {
             Self::Float(value) if value != 0.0 && !json.contains(['.', 'e', 'E']) => {

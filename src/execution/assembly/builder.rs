@@ -211,12 +211,11 @@ impl Builder {
         let skew = options.skew.or(self.skew);
         let options = &OrderOptions { skew: skew.filter(|_| !self.is_history), ..options.clone() };
         let clocked = self.lanes.iter().any(ProcessRecords::has_events);
-        for lane in &mut self.lanes {
-            if !clocked {
-                let numbered =
-                    lane.clockless.drain(..).zip(1..).map(|(entry, counter)| Entry { counter, ..entry });
-                lane.process.entries.extend(numbered);
-            } else if let Some(first) = lane.clockless.first() {
+        if !clocked {
+            self.lanes.par_iter_mut().for_each(ProcessRecords::number_clockless);
+        }
+        for lane in &self.lanes {
+            if let Some(first) = lane.clockless.first() {
                 let fault = || LogProblem::no_clock(first.origin, &first.text);
                 let omissions = lane.as_omissions(&lane.clockless, &self.variables);
                 warnings

@@ -39,6 +39,14 @@ impl ProcessRecords {
         self.process.entries.len() > 1
     }
 
+    /// For a log with no clocks, whose records count in the order read. They are moved in place, to spare memory.
+    pub fn number_clockless(&mut self) {
+        let mut entries = std::mem::take(&mut self.clockless);
+        entries.iter_mut().zip(1..).for_each(|(entry, counter)| entry.counter = counter);
+        entries.insert(0, std::mem::take(&mut self.process.entries[0]));
+        self.process.entries = entries;
+    }
+
     /// For some of its records, which are left out.
     pub fn as_omissions(&self, entries: &[Entry], names: &Variables) -> Vec<Omission> {
         Omission::distinct(entries.iter().map(|entry| {

@@ -187,7 +187,9 @@ fn kubectl(line: &str) -> Option<Opened<'_>> {
 
 fn compose(line: &str) -> Option<Opened<'_>> {
     let (name, rest) = line.split_at(
-        line.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(byte)).count(),
+        line.bytes()
+            .take_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'-'))
+            .count(),
     );
     let rest = rest.strip_prefix(' ')?.trim_start_matches(' ').strip_prefix('|')?;
     let is_name = name.contains(|letter: char| letter.is_ascii_lowercase()) && !is_level(name);

@@ -90,26 +90,38 @@ fn is_separator(word: &str) -> bool {
 fn is_number(word: &str) -> bool {
     let digits = word.trim_matches(['#', '(', ')', '[', ']', ':']);
     digits.starts_with(|first: char| first.is_ascii_digit())
-        && digits.bytes().all(|byte| b"0123456789.#:".contains(&byte))
+        && digits.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'.' | b'#' | b':'))
 }
 
 /// As in `app.raft`, `app::raft` or `main.go:42`, and unlike a word of a sentence or an exception.
 fn is_qualified(word: &str) -> bool {
-    let is_other = |rest: &str| ["Exception", "Error", "://"].iter().any(|part| rest.starts_with(part));
-    word.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
-        && word.trim_end_matches(['.', ':']).contains(['.', ':'])
-        && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-:/$<>[]@".contains(&byte))
-        && !word.match_indices(['E', ':']).any(|(at, _)| is_other(&word[at..]))
+    let is_other = |rest: &[u8]| {
+        rest.starts_with(b"Exception") || rest.starts_with(b"Error") || rest.starts_with(b"://")
+    };
+    let (bytes, mut has_mark, mut has_inner_mark) = (word.as_bytes(), false, false);
+    for (at, byte) in bytes.iter().enumerate() {
+        match byte {
+            b'E' | b':' if is_other(&bytes[at..]) => return false,
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' => has_inner_mark = has_mark,
+            _ if at == 0 => return false,
+            b'.' | b':' => has_mark = true,
+            b'0'..=b'9' | b'-' | b'/' | b'$' | b'<' | b'>' | b'[' | b']' | b'@' => has_inner_mark = has_mark,
+            _ => return false,
+        }
+    }
+    has_inner_mark
 }
 
 /// The next word, or all that is in the next square brackets, and what follows it.
 fn split_word(text: &str) -> (&str, &str) {
     let text = text.trim_ascii_start();
-    let closed = text.starts_with('[').then(|| text.find(']')).flatten().map(|at| at + 1);
-    let is_end = |(at, byte): (usize, u8)| {
-        byte.is_ascii_whitespace() || byte == b'|' && at > 0 || at == 1 && text.starts_with('|')
+    let end = || text.bytes().position(|byte| byte.is_ascii_whitespace() || byte == b'|');
+    let length = match text.as_bytes().first() {
+        Some(b'|') => Some(1),
+        Some(b'[') => text.find(']').map(|at| at + 1).or_else(end),
+        _ => end(),
     };
-    text.split_at(closed.or_else(|| text.bytes().enumerate().position(is_end)).unwrap_or(text.len()))
+    text.split_at(length.unwrap_or(text.len()))
 }
 
 fn bracketed(word: &str) -> Option<&str> {
@@ -262,8 +274,10 @@ impl<'a> Heading<'a> {
 
     /// `java.util.logging` writes the time and the source on one line, and the level and the message on the next.
     pub fn with_second_line(&self, next: &'a str) -> Option<Self> {
-        let is_source = self.level.is_none() && self.message.split(' ').count() <= 2;
-        let (level, message) = next.split_once(": ").filter(|_| is_source)?;
+        if self.level.is_some() || self.message.split(' ').nth(2).is_some() {
+            return None;
+        }
+        let (level, message) = next.split_once(": ")?;
         let logger =
             self.message.split(' ').next().filter(|&name| is_qualified(name) || self.time.ends_with('M'))?;
         (is_level(level) && level.bytes().all(|byte| byte.is_ascii_uppercase())).then_some(Self {

@@ -276,8 +276,8 @@ fn close(mut draft: Draft, opened: &Opened, layout: &LoggerLayout, origin: Origi
     }
     // The logger's own time is nearer to the event, but is of use only if it can stand beside the envelope's.
     if let Some(outer) = &opened.time
-        && !(has_zone(outer)
-            && open_value(&draft, VariableId::TIME).is_some_and(|own| has_zone(&own.spelling())))
+        && !open_value(&draft, VariableId::TIME)
+            .is_some_and(|own| has_zone(outer) && has_zone(&own.spelling()))
     {
         draft.part.batch.drop_open_time();
         draft.part.batch.write(VariableId::TIME, Value::Text(outer.as_ref().into()));

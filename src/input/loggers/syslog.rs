@@ -14,7 +14,7 @@ pub fn level(priority: &str) -> Option<(Cow<'static, str>, Cow<'static, str>)> {
 }
 
 fn word(text: &str) -> (&str, &str) {
-    text.split_once(' ').unwrap_or((text, ""))
+    text.bytes().position(|byte| byte == b' ').map_or((text, ""), |at| (&text[..at], &text[at + 1..]))
 }
 
 pub fn open(line: &str) -> Option<Opened<'_>> {
@@ -35,7 +35,8 @@ pub fn open(line: &str) -> Option<Opened<'_>> {
 fn traditional(text: &str) -> Option<Opened<'_>> {
     let time = Stamp::scan(text).filter(|stamp| matches!(stamp.date, Date::Known { .. }))?.text;
     let (host, rest) = word(text[time.len()..].strip_prefix(' ')?);
-    let is_host = host.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-_:".contains(&byte));
+    let is_host =
+        host.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'-' | b'_' | b':'));
     (is_host && host.ends_with(|last: char| last.is_ascii_alphanumeric()) && !is_level(host)).then_some(())?;
     let (tag, content) = word(rest);
     let (tag, content) = tag.strip_suffix(':').map_or(("", rest), |tag| (tag, content));
