@@ -1,6 +1,6 @@
 //! Text for a terminal. It always carries colours, which are stripped on the way out if they are not wanted.
 
-use std::fmt::Display;
+use std::fmt::{Display, Write};
 
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
@@ -39,7 +39,9 @@ pub struct Page(String);
 
 impl Page {
     pub fn line(&mut self, text: impl Display) {
-        self.0 += text.to_string().trim_end();
+        let start = self.0.len();
+        _ = write!(self.0, "{text}");
+        self.0.truncate(start + self.0[start..].trim_end().len());
         self.0.push('\n');
     }
 

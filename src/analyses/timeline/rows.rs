@@ -1,12 +1,13 @@
 //! Which events are shown, in what order, and what is known of each.
 
+use std::ops::Range;
+
 use super::Timeline;
 use super::bounds::Bound;
 use crate::base::stopped::Stopped;
-use crate::base::value::Nanoseconds;
 use crate::engine::precedence::Pasts;
-use crate::execution::Execution;
 use crate::execution::order::{Edge, EventId};
+use crate::execution::{Execution, MaybeTime};
 use crate::input::explain_in;
 use crate::run::Case;
 
@@ -32,7 +33,7 @@ pub struct Rows {
 /// An event, with the latest time among it and its causes. So the order of these respects happens-before.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Placed {
-    time: Option<Nanoseconds>,
+    time: MaybeTime,
     height: usize,
     event: EventId,
 }
@@ -43,16 +44,18 @@ fn merged(execution: &Execution) -> Result<Vec<Placed>, Stopped> {
         Err(fault) if execution.awaits_skew() => return Err(explain_in(fault, execution).into()),
         times => times.ok().flatten(),
     };
-    let mut latest = vec![vec![None]; order.lanes().width()];
+    let mut latest = vec![vec![MaybeTime::NONE]; order.lanes().width()];
     order.in_causal_order(|event, edges| {
         let is_logged = event.process != order.timeline();
         let own = times.as_ref().filter(|_| is_logged).and_then(|times| times.of(event));
         let causes = edges.iter().map(|edge| edge.from).chain([event.process.at(event.rank - 1)]);
-        let time = causes.map(|cause| latest[cause.process][cause.rank as usize]).fold(own, Option::max);
+        let time =
+            causes.map(|cause| latest[cause.process][cause.rank as usize]).fold(own.into(), MaybeTime::max);
         latest[event.process].push(time);
         all.extend(is_logged.then(|| Placed { time, height: order.height(event), event }));
     });
-    all.par_sort_unstable();
+    // They come in long runs that are in order, which a stable sort only merges.
+    all.par_sort();
     Ok(all)
 }
 
@@ -60,15 +63,17 @@ impl Rows {
     /// `wanted` is sorted.
     pub fn new(case: &Case, timeline: &Timeline, wanted: Option<&[EventId]>) -> Result<Self, Stopped> {
         let (execution, all) = (case.execution, merged(case.execution)?);
-        let first = all.iter().find_map(|own| own.time);
+        let first = all.iter().find_map(|own| own.time.get());
         let position = |text: &Option<String>, is_end: bool| {
             let bound = text.as_ref().map(|text| Bound::parse(text, execution, first)).transpose()?;
             Ok::<_, Stopped>(bound.map(|bound| match bound {
                 Bound::Event(event) => {
                     all.iter().position(|own| own.event == event).map_or(0, |at| at + usize::from(is_end))
                 }
-                Bound::Time(times) if is_end => all.partition_point(|own| own.time <= Some(*times.end())),
-                Bound::Time(times) => all.partition_point(|own| own.time < Some(*times.start())),
+                Bound::Time(times) if is_end => {
+                    all.partition_point(|own| own.time.get() <= Some(*times.end()))
+                }
+                Bound::Time(times) => all.partition_point(|own| own.time.get() < Some(*times.start())),
             }))
         };
         let (start, end) = (
@@ -101,7 +106,12 @@ impl Rows {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Row> {
-        self.events.iter().enumerate().map(|(at, &event)| {
+        self.within(0..self.events.len())
+    }
+
+    pub fn within(&self, positions: Range<usize>) -> impl Iterator<Item = Row> {
+        positions.map(|at| {
+            let event = self.events[at];
             let neighbours = &self.events[at.saturating_sub(1)..self.events.len().min(at + 2)];
             let others = if self.centre.is_some() { self.centre.as_slice() } else { neighbours };
             let is_beside = |pasts: &Pasts, other| {

@@ -1,21 +1,31 @@
 //! `timeline`, for people. Each event starts a line, and nothing is clipped, so that grep and a pager work on it.
 
+use std::borrow::Cow;
+use std::fmt::Write;
+use std::iter::repeat_n;
+use std::ops::Range;
+
 use anstyle::AnsiColor;
 use indexmap::IndexSet;
+use jiff::civil::{Date, DateTime};
+use jiff::fmt::temporal::DateTimePrinter;
 use unicode_width::UnicodeWidthStr;
 
 use super::bounds::on_clock;
 use super::rows::{Row, Rows};
-use crate::base::page::{FAINT, MARK, Page, paint, plain};
+use crate::base::page::{FAINT, MARK, Page, paint};
 use crate::base::value::{Lacks, Moment, Zone};
-use crate::base::words::listed;
+use crate::base::words::{inert, listed};
 use crate::execution::Execution;
 use crate::execution::order::EventId;
 use crate::run::Sink;
 
+use rayon::prelude::*;
+
 /// With more processes, only their colours tell them apart.
 const MOST_LANES: usize = 12;
 const ROWS_AT_ONCE: usize = 1000;
+const PAGES_AT_ONCE: usize = 16;
 const COLOURS: [AnsiColor; 6] = [
     AnsiColor::Cyan,
     AnsiColor::Green,
@@ -25,9 +35,28 @@ const COLOURS: [AnsiColor; 6] = [
     AnsiColor::Red,
 ];
 
+/// What the rows of one process share.
+struct Lane {
+    /// The rails, and an event's name up to its counter. The colour is left on.
+    start: String,
+    /// Of that part of the name.
+    width: usize,
+}
+
+/// Styles as text, since to make that for each row would take most of the time.
+struct Marks {
+    faint: String,
+    reset: String,
+    centre: String,
+    concurrent: String,
+}
+
 struct Columns<'a> {
     execution: &'a Execution,
-    lanes: IndexSet<&'a str>,
+    /// By process.
+    lanes: Vec<Lane>,
+    rails: usize,
+    marks: Marks,
     name_width: usize,
     /// Of a second.
     digits: usize,
@@ -50,9 +79,19 @@ impl<'a> Columns<'a> {
         let times = || events.iter().filter_map(|&event| execution.time_of(event));
         let first =
             events.iter().find_map(|&event| execution.time_notation.read(&execution.time_text(event)?));
+        let shown: IndexSet<_> = lasts().map(|last| execution.name(last.process)).collect();
+        let rails = if shown.len() <= MOST_LANES { shown.len() } else { 0 };
+        let lane = |name| Lane::new(name, shown.get_index_of(name).unwrap_or(0), rails);
         Self {
             execution,
-            lanes: lasts().map(|last| execution.name(last.process)).collect(),
+            lanes: execution.order.processes().map(|process| lane(execution.name(process))).collect(),
+            rails,
+            marks: Marks {
+                faint: FAINT.to_string(),
+                reset: format!("{FAINT:#}"),
+                centre: paint(MARK, ">"),
+                concurrent: paint(MARK, "~"),
+            },
             name_width: lasts().map(|last| execution.event_name(last).width()).max().unwrap_or(0),
             digits: [(0, 1_000_000_000), (3, 1_000_000)]
                 .into_iter()
@@ -69,57 +108,91 @@ impl<'a> Columns<'a> {
         }
     }
 
-    fn write(&self, row: &Row, time: Option<jiff::civil::Time>, is_centre: bool, page: &mut Page) {
-        let (execution, digits) = (self.execution, self.digits);
-        let lane = self.lanes.get_index_of(execution.name(row.event.process)).unwrap_or(0);
-        let colour = COLOURS[lane % COLOURS.len()].on_default();
-        let time_width =
-            if self.has_times { "00:00:00 ".len() + digits + usize::from(digits > 0) } else { 0 };
-        let time = time.map(|time| format!("{time:.digits$}")).unwrap_or_default();
-        let lanes = if self.lanes.len() <= MOST_LANES { self.lanes.len() } else { 0 };
-        let rails = |count: usize| if count > 0 { paint(FAINT, "│ ".repeat(count)) } else { String::new() };
-        let dots = if lanes > 0 {
-            [rails(lane), paint(colour, "● "), rails(lanes - lane - 1)].concat()
-        } else {
-            String::new()
-        };
-        let mark = paint(
-            MARK,
-            if is_centre {
-                ">"
-            } else if row.is_concurrent == Some(true) {
-                "~"
-            } else {
-                " "
-            },
-        );
-        let name = execution.event_name(row.event);
-        let padding = " ".repeat(self.name_width.saturating_sub(name.width()));
-        let mut lines = execution.entry(row.event).text.lines().map(|line| plain(line.replace('\t', "    ")));
-        let mut line = format!(
-            "{}{mark} {dots}{}{padding}  {}",
-            paint(FAINT, format!("{time:time_width$}")),
-            paint(colour, &name),
-            lines.next().unwrap_or_default()
-        );
-        for (arrow, others) in
-            [("←", &row.senders), ("→", &row.receivers)].into_iter().filter(|(_, others)| !others.is_empty())
-        {
-            line += &paint(
-                FAINT,
-                format!("  {arrow} {}", listed(others.iter().map(|&other| execution.event_name(other)))),
-            );
+    fn time_width(&self) -> usize {
+        if self.has_times { "00:00:00 ".len() + self.digits + usize::from(self.digits > 0) } else { 0 }
+    }
+
+    fn time_of(&self, event: EventId) -> Option<DateTime> {
+        on_clock(self.execution, self.execution.time_of(event)?)
+    }
+
+    /// `day` is that of the last time before these rows.
+    fn page(&self, rows: &Rows, positions: Range<usize>, mut day: Option<Date>) -> Page {
+        let (mut page, mut line) = (Page::default(), String::new());
+        for row in rows.within(positions) {
+            let time = self.time_of(row.event);
+            if let Some((time, pattern)) = time.zip(self.date)
+                && day.replace(time.date()) != Some(time.date())
+            {
+                page.line(paint(FAINT, time.strftime(pattern)));
+            }
+            line.clear();
+            self.write_time(time, &mut line);
+            line += match row.is_concurrent {
+                _ if Some(row.event) == rows.centre => &self.marks.centre,
+                Some(true) => &self.marks.concurrent,
+                _ => " ",
+            };
+            self.write_event(&row, &mut line, &mut page);
         }
-        page.line(line);
-        lines.for_each(|line| {
-            page.line(format!(
-                "{:time_width$}  {}{:width$}  {line}",
-                "",
-                rails(lanes),
-                "",
-                width = self.name_width
-            ))
-        });
+        page
+    }
+
+    fn write_time(&self, time: Option<DateTime>, line: &mut String) {
+        let Some(time) = time else { return line.extend(repeat_n(' ', self.time_width())) };
+        *line += &self.marks.faint;
+        _ = DateTimePrinter::new().precision(Some(self.digits as u8)).print_time(&time.time(), &mut *line);
+        line.extend([" ", &self.marks.reset]);
+    }
+
+    /// Finishes `line`, and adds it to the page.
+    fn write_event(&self, row: &Row, line: &mut String, page: &mut Page) {
+        let (execution, entry) = (self.execution, self.execution.entry(row.event));
+        let Lane { start, width } = &self.lanes[row.event.process];
+        *line += start;
+        let before = line.len();
+        _ = write!(line, "{}", entry.counter);
+        let padding = self.name_width.saturating_sub(width + line.len() - before);
+        *line += &self.marks.reset;
+        line.extend(repeat_n(' ', padding + 2));
+        let mut texts = entry.text.lines();
+        write_text(texts.next().unwrap_or_default(), line);
+        for (arrow, others) in [("←", &row.senders), ("→", &row.receivers)] {
+            if !others.is_empty() {
+                let names = others.iter().map(|&other| execution.event_name(other));
+                *line += &paint(FAINT, format!("  {arrow} {}", listed(names)));
+            }
+        }
+        page.line(&line);
+        for text in texts {
+            let (time_width, name_width) = (self.time_width(), self.name_width);
+            *line = format!("{:time_width$}  {}{:name_width$}  ", "", rails(self.rails), "");
+            write_text(text, line);
+            page.line(&line);
+        }
+    }
+}
+
+fn write_text(text: &str, line: &mut String) {
+    match inert(text) {
+        Cow::Borrowed(harmless) => *line += harmless,
+        Cow::Owned(_) => *line += &inert(&text.replace('\t', "    ")),
+    }
+}
+
+fn rails(count: usize) -> String {
+    if count > 0 { paint(FAINT, "│ ".repeat(count)) } else { String::new() }
+}
+
+impl Lane {
+    /// It is at `position` among `count` rails.
+    fn new(name: &str, position: usize, count: usize) -> Self {
+        let colour = COLOURS[position % COLOURS.len()].on_default();
+        let dots = match count {
+            0 => String::new(),
+            _ => [rails(position), paint(colour, "● "), rails(count - position - 1)].concat(),
+        };
+        Self { start: format!(" {dots}{colour}{}:", inert(name)), width: name.width() + 1 }
     }
 }
 
@@ -137,22 +210,22 @@ fn legend(execution: &Execution, rows: &Rows) -> String {
 }
 
 pub fn write(execution: &Execution, rows: &Rows, sink: &mut dyn Sink) {
-    let (columns, mut page, mut day) = (Columns::new(execution, &rows.events), Page::default(), None);
-    page.line(paint(FAINT, legend(execution, rows)));
-    for (row, number) in rows.iter().zip(1..) {
-        let time = execution.time_of(row.event).and_then(|time| on_clock(execution, time));
-        if let Some((time, pattern)) = time.as_ref().zip(columns.date)
-            && day.replace(time.date()) != Some(time.date())
-        {
-            page.line(paint(FAINT, time.strftime(pattern)));
-        }
-        columns.write(&row, time.map(|time| time.time()), Some(row.event) == rows.centre, &mut page);
-        if number % ROWS_AT_ONCE == 0 {
-            sink.page(&std::mem::take(&mut page));
-            if sink.flow().is_break() {
-                return;
-            }
-        }
+    let (columns, mut day) = (Columns::new(execution, &rows.events), None);
+    let mut parts = rows.events.chunks(ROWS_AT_ONCE).enumerate().map(|(number, events)| {
+        let before = day;
+        day = events.iter().rev().find_map(|&event| columns.time_of(event)).map(DateTime::date).or(day);
+        (number * ROWS_AT_ONCE..number * ROWS_AT_ONCE + events.len(), before)
+    });
+    let mut pages = vec![Page::default()];
+    pages[0].line(paint(FAINT, legend(execution, rows)));
+    while !pages.is_empty() && sink.flow().is_continue() {
+        let (wave, mut next): (Vec<_>, _) = (parts.by_ref().take(PAGES_AT_ONCE).collect(), Vec::new());
+        let page = |(positions, day)| columns.page(rows, positions, day);
+        // The next pages are made while these are printed.
+        rayon::in_place_scope(|scope| {
+            scope.spawn(|_| next = wave.into_par_iter().map(page).collect());
+            pages.iter().for_each(|page| sink.page(page));
+        });
+        pages = next;
     }
-    sink.page(&page);
 }
