@@ -4,11 +4,11 @@ use base64::Engine;
 use prost::{DecodeError, Message};
 use serde_json::{Value as Json, json};
 
-use super::otlp_json;
 use super::otlp_messages::{
     AnyValue, ExportRequest, Held, KeyValue, ProtoResource, ProtoScope, ProtoSpan, ResourceSpans, ScopeSpans,
 };
 use super::sink::Sink;
+use super::{otlp_json, otlp_lines};
 use crate::execution::{Origin, SpanBatch, Warnings};
 
 /// An export that the reader of spans is known to take.
@@ -35,17 +35,23 @@ impl ExportLine {
         if !text.starts_with('{') {
             return Err("an export is a JSON object".to_owned());
         }
-        let export: Export = serde_json::from_str(text).map_err(|error| error.to_string())?;
         let (mut batch, mut warnings) = (SpanBatch::default(), Warnings::default());
-        let mut sink = Sink::new(&mut batch, &mut warnings, text, Origin::default());
-        export
-            .resources
-            .iter()
-            .flatten()
-            .try_for_each(|own| own.read(&mut sink))
-            .map_err(|fault| fault.message)?;
+        let (mut sink, mut usual) =
+            (Sink::new(&mut batch, &mut warnings, text, Origin::default()), otlp_lines::Export::default());
+        // The receiver shares the machine with the program that it records, so it tries the fast way first.
+        let read = if usual.scan(text, sink.batch) == Some(text.len()) {
+            usual.read(&mut sink)
+        } else {
+            let export: Export = serde_json::from_str(text).map_err(|error| error.to_string())?;
+            export.resources.iter().flatten().try_for_each(|own| own.read(&mut sink))
+        };
+        read.map_err(|fault| fault.message)?;
         // In JSON, a line can break only between two tokens.
-        Ok(Self { text: text.replace(['\n', '\r'], " ") + "\n", spans: batch.span_count() })
+        let line = match memchr::memchr2(b'\n', b'\r', text.as_bytes()) {
+            Some(_) => text.replace(['\n', '\r'], " ") + "\n",
+            None => [text, "\n"].concat(),
+        };
+        Ok(Self { text: line, spans: batch.span_count() })
     }
 }
 
