@@ -70,7 +70,6 @@ fn merge_shapes(mut all: HashMap<String, usize>, more: HashMap<String, usize>) -
 impl Counts {
     pub fn add(&mut self, execution: &Execution) {
         self.messages += execution.delivery_count();
-        self.add_variables(execution);
         let shapes = || {
             execution
                 .processes
@@ -79,8 +78,11 @@ impl Counts {
                 .map(text_shapes)
                 .reduce(HashMap::default, merge_shapes)
         };
-        let spans = || execution.spans.iter().for_each(|spans| self.spans.get_or_insert_default().add(spans));
-        let (shapes, ()) = rayon::join(shapes, spans);
+        let others = || {
+            self.add_variables(execution);
+            execution.spans.iter().for_each(|spans| self.spans.get_or_insert_default().add(spans));
+        };
+        let (shapes, ()) = rayon::join(shapes, others);
         self.shapes = merge_shapes(std::mem::take(&mut self.shapes), shapes);
     }
 
