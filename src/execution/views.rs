@@ -65,7 +65,7 @@ impl Strands {
 pub struct Views {
     whole: Vec<ProcessId>,
     /// `None` if it would be the execution itself.
-    view: Option<Execution>,
+    view: Option<Box<Execution>>,
     has_turns: bool,
     next: OnceLock<Box<Self>>,
 }
@@ -82,14 +82,14 @@ impl Execution {
                 // As with the times, a thread must not wait on this cell.
                 _ = place.set(Box::new(Views {
                     whole: whole.to_vec(),
-                    view,
+                    view: view.map(Box::new),
                     has_turns: layout.has_turns,
                     next: OnceLock::new(),
                 }));
             }
             let known = place.wait();
             if known.whole == whole {
-                return Ok(known.view.as_ref().unwrap_or(self));
+                return Ok(known.view.as_deref().unwrap_or(self));
             }
             (place, id) = (&known.next, ViewId(id.0 + 1));
         }
@@ -102,7 +102,7 @@ impl Execution {
     /// One that has been made. A view gives itself.
     pub fn view(&self, id: ViewId) -> &Self {
         let all = std::iter::successors(self.views.get(), |views| views.next.get());
-        all.filter_map(|views| views.view.as_ref()).find(|view| view.view_id() == id).unwrap_or(self)
+        all.filter_map(|views| views.view.as_deref()).find(|view| view.view_id() == id).unwrap_or(self)
     }
 
     /// Whether its views take some sibling spans to be in turn.

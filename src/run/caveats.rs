@@ -144,6 +144,9 @@ impl Case<'_> {
     fn close_events(&self, spans: &Spans, process: ProcessId, witness: Option<&Cut>) -> Option<CloseEvents> {
         let mut changes: Vec<_> =
             self.execution.namesakes(process).flat_map(|strand| self.changes(strand)).collect();
+        if changes.len() < 2 {
+            return None;
+        }
         changes.sort_by_key(|change| self.execution.as_recorded(change.event));
         let store = &spans.store;
         let tick = Nanoseconds(store.instances.of(spans.at(changes.first()?.event)?.record()).tick.into());

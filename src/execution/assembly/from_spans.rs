@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use arcstr::ArcStr;
 use rayon::iter::{IndexedParallelIterator, IntoParallelIterator, ParallelIterator};
+use rayon::slice::ParallelSliceMut;
 
 use super::ordering::Logged;
 use super::{ordering, span_edges};
@@ -85,6 +86,10 @@ pub fn survey(store: &Arc<SpanStore>, traces: &[Trace]) -> Execution {
 
 fn placements(store: &SpanStore, traces: &[Trace], range: &Trace) -> Vec<Placement> {
     let mut placements = vec![Placement::default(); range.0.len()];
+    if traces.len() <= TRACES_AT_ONCE {
+        place(store, traces, &mut placements);
+        return placements;
+    }
     let (mut rest, mut shares) = (&mut placements[..], Vec::new());
     for traces in traces.chunks(TRACES_AT_ONCE) {
         let own;
@@ -110,15 +115,15 @@ fn parent_loop(store: &SpanStore, below: SpanIndex) -> LogProblem {
 }
 
 fn events(store: &Arc<SpanStore>, range: Trace, trace_count: usize, placements: &[Placement]) -> Execution {
-    let mut by_instance = foldhash::HashMap::<u32, Vec<SpanIndex>>::default();
-    range.spans().for_each(|span| by_instance.entry(store.instance_number(span)).or_default().push(span));
-    let mut groups: Vec<_> = by_instance.into_iter().collect();
-    groups.sort_unstable_by_key(|&(instance, _)| instance);
+    let mut by_instance: Vec<_> = range.spans().map(|span| (store.instance_number(span), span)).collect();
+    by_instance.par_sort_unstable();
+    let groups = by_instance.chunk_by(|one, other| one.0 == other.0);
     let placement = |span: SpanIndex| &placements[(span.0 - range.0.start) as usize];
-    let timeline = |(instance, own): (u32, Vec<SpanIndex>)| {
-        let own: Vec<_> = own
-            .into_iter()
-            .map(|span| OwnSpan { span, record: store[span].clone(), placement: *placement(span) })
+    let timeline = |group: &[(u32, SpanIndex)]| {
+        let instance = group[0].0;
+        let own: Vec<_> = group
+            .iter()
+            .map(|&(_, span)| OwnSpan { span, record: store[span].clone(), placement: *placement(span) })
             .collect();
         let mut moments = Vec::with_capacity(2 * own.len());
         own.iter().zip(0..).for_each(|(own, number)| add_moments(store, own, number, &mut moments));
@@ -127,9 +132,9 @@ fn events(store: &Arc<SpanStore>, range: Trace, trace_count: usize, placements: 
     };
     // A trace is too small to share out. Busy instances are often neighbours, so each is a task of its own.
     let timelines: Vec<_> = if trace_count == 1 {
-        groups.into_iter().map(timeline).collect()
+        groups.map(timeline).collect()
     } else {
-        groups.into_par_iter().with_max_len(1).map(timeline).collect()
+        groups.collect::<Vec<_>>().into_par_iter().with_max_len(1).map(timeline).collect()
     };
     let (mut processes, mut marks, mut times) = (Vec::new(), Vec::new(), Vec::new());
     let mut lives = vec![Life::default(); range.0.len()];

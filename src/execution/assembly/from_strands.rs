@@ -45,7 +45,8 @@ pub fn layout(spans: &Spans, allowance: &Allowance) -> Result<Layout, Halt> {
     let traces = spans.store.traces[first..][..spans.trace_count].par_chunks(TRACES_AT_ONCE);
     let parts: Vec<_> =
         traces.map(|traces| Layout::new(spans, traces, &own_events, &allowance.budget())).collect();
-    let mut whole = Layout::default();
+    let mut parts = parts.into_iter();
+    let mut whole = parts.next().transpose()?.unwrap_or_default();
     for part in parts {
         let Layout { seats, edges, has_turns } = part?;
         whole.seats.extend(seats);

@@ -114,11 +114,13 @@ impl Graph {
 
     /// The same graph with more edges, by lane. Those into the timeline make its instants.
     pub fn with(mut self, more: Vec<Vec<Incoming>>) -> Self {
+        /// Room for so few is not worth giving back.
+        const SPARE_EDGES: usize = 16;
         self.incoming.par_iter_mut().zip(more).with_min_len(4).for_each(|(edges, mut more)| {
             more.append(edges);
             more.sort();
             more.dedup();
-            more.shrink_to_fit();
+            more.shrink_to(SPARE_EDGES);
             *edges = more;
         });
         let timeline = self.timeline();
