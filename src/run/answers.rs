@@ -15,13 +15,14 @@ use super::shapes::{KnownShapes, Shape};
 use super::snapshot::Snapshot;
 use super::solver::Solver;
 use super::totals::Totals;
+use super::twins::Twins;
 use super::vacuity::Vacuity;
 use crate::base::budget::Allowance;
 use crate::base::problem::Problem;
 use crate::base::stopped::Stopped;
 use crate::execution::Execution;
 use crate::execution::order::ProcessId;
-use crate::predicate::Key;
+use crate::predicate::{Key, Reads};
 
 use rayon::prelude::*;
 
@@ -90,9 +91,14 @@ impl<'a> AllAnswers<'a> {
             shapes: KnownShapes::default(),
             by_execution: Vec::new(),
         };
+        let (twins, reads) = (Twins::new(&**question, keyed), question.reads(&keyed.key_sources));
         let executions = keyed.corpus.executions.par_iter().enumerate();
         all.by_execution = executions
-            .filter_map(|(position, read)| Some(all.ask_of(read.as_ref().ok()?, position)))
+            .filter_map(|(position, read)| {
+                let execution = read.as_ref().ok()?;
+                let prepared = twins.cases(position).and_then(|cases| all.prepare(cases, reads.as_ref()));
+                Some(all.ask_of(execution, position, prepared))
+            })
             .collect();
         all
     }
@@ -151,21 +157,28 @@ impl<'a> AllAnswers<'a> {
             .unwrap_or_else(|| known.clone())
     }
 
-    fn prepare(&self, position: usize) -> Result<Prepared<'a>, Stopped> {
-        let mut cases =
-            self.keyed.cases(position, |binder, execution| self.question.bind(binder, execution))?;
-        // Each answer has a cut, or the like.
-        let bytes =
-            size_of::<Answer>() + size_of::<Snapshot>() + size_of_val(&cases.execution.order.top()[..]);
-        cases
-            .account
-            .charge(|allowance| allowance.budget().keep((cases.combinations.len().max(1) - 1) * bytes))?;
-        cases.omitted = self.question.reads(&self.keyed.key_sources).and_then(|reads| cases.left_out(&reads));
+    fn prepare(
+        &self,
+        mut cases: Cases<'a, Bound<'a>>,
+        reads: Option<&Reads>,
+    ) -> Result<Prepared<'a>, Stopped> {
+        if let more @ 1.. = cases.combinations.len().saturating_sub(1) {
+            // Each answer has a cut, or the like.
+            let bytes =
+                size_of::<Answer>() + size_of::<Snapshot>() + size_of_val(&cases.execution.order.top()[..]);
+            cases.account.charge(|allowance| allowance.budget().keep(more * bytes))?;
+        }
+        cases.omitted = reads.and_then(|reads| cases.left_out(reads));
         let skews = if self.question.order_use() == OrderUse::Decides { Skews::of(&cases)? } else { None };
         Ok(Prepared { cases, skews })
     }
 
-    fn ask_of(&self, execution: &'a Execution, position: usize) -> Answers<'a> {
+    fn ask_of(
+        &self,
+        execution: &'a Execution,
+        position: usize,
+        prepared: Result<Prepared<'a>, Stopped>,
+    ) -> Answers<'a> {
         let mut answers = Answers {
             execution,
             list: Vec::new(),
@@ -176,7 +189,7 @@ impl<'a> AllAnswers<'a> {
             readers: Vec::new(),
             cases: None,
         };
-        let prepared = match self.prepare(position) {
+        let prepared = match prepared {
             Ok(prepared) => prepared,
             Err(stopped) => {
                 answers.list.push(Answer::new(self.question, &[], self.unanswered(stopped)));
@@ -302,7 +315,7 @@ impl<'a> AllAnswers<'a> {
         answer.caveats = Caveats {
             left_out: cases.omitted.clone(),
             trusts_threads,
-            ..Caveats::of(&answer, case, &*cases.bound, allowance)
+            ..Caveats::of(&answer, case, &**cases.bound, allowance)
         };
         shape.into_iter().for_each(|shape| self.shapes.add(shape, &answer));
         answer

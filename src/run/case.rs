@@ -34,7 +34,7 @@ impl LazyClocks {
 }
 
 pub enum Store<'a> {
-    Plain(Columns),
+    Plain(Arc<Columns>),
     Indexed(KeyIndex<'a>),
 }
 
@@ -47,9 +47,9 @@ pub struct Cases<'a, Bound> {
     pub(super) shared: Option<SharedTerms>,
     pub(super) clocks: LazyClocks,
     pub(super) flows: Flows,
-    pub bound: Bound,
+    pub bound: Arc<Bound>,
     pub combinations: Vec<&'a [Key]>,
-    pub machines: Vec<Machine>,
+    pub machines: Arc<[Machine]>,
     /// Some spans are not counted for their values alone.
     pub skips_by_value: bool,
     /// An attribute that is read, and that some span may have dropped.
@@ -57,6 +57,33 @@ pub struct Cases<'a, Bound> {
     /// What the log lacks and the question could have seen.
     pub omitted: Option<Arc<LeftOut>>,
     pub(super) store: Store<'a>,
+}
+
+impl<'a, Bound> Cases<'a, Bound> {
+    /// For another execution in which all the terms have the same columns. `None` if there are keys.
+    pub(super) fn for_twin(
+        &self,
+        execution: &'a Execution,
+        recorded: &'a Execution,
+        account: &'a Account,
+    ) -> Option<Self> {
+        let Store::Plain(columns) = &self.store else { return None };
+        Some(Self {
+            execution,
+            recorded,
+            account,
+            shared: None,
+            clocks: LazyClocks::new(self.clocks.wanted.clone()),
+            flows: Flows::default(),
+            bound: self.bound.clone(),
+            combinations: self.combinations.clone(),
+            machines: self.machines.clone(),
+            skips_by_value: self.skips_by_value,
+            dropped: None,
+            omitted: None,
+            store: Store::Plain(columns.clone()),
+        })
+    }
 }
 
 impl<Bound> Cases<'_, Bound> {

@@ -54,6 +54,9 @@ impl<'a> KeyedCorpus<'a> {
             if execution.gaps.is_stub {
                 _ = account.exhausted.set(Resource::Memory);
             }
+            if sources.is_empty() {
+                return Ok(KeyTable::of_no_keys());
+            }
             match account.charge(|allowance| KeyTable::new(sources, execution, allowance)) {
                 Ok(table) => Ok(table),
                 Err(Stopped::Error(problem)) => Err(problem),
@@ -259,19 +262,22 @@ impl<'a> KeyedCorpus<'a> {
         cases.missing()
     }
 
+    /// One execution and its account, unless it is unreadable or nothing is left to spend on it.
+    pub(super) fn with_budget_left(&self, position: usize) -> Result<(&'a Execution, &Account), Stopped> {
+        let recorded =
+            self.corpus.executions[position].as_ref().map_err(|unreadable| unreadable.problem.clone())?;
+        let account = &self.accounts[position];
+        account.exhausted.get().map_or(Ok(()), |&resource| Err(Stopped::Spent(resource)))?;
+        if account.is_overdue() { Err(Stopped::Spent(Resource::Time)) } else { Ok((recorded, account)) }
+    }
+
     /// Binds predicates to one execution, which must be readable, and prepares their terms for each key.
     pub fn cases<Bound>(
         &'a self,
         position: usize,
         bind: impl Fn(&mut Binder, &Execution) -> Result<Bound, Stopped>,
     ) -> Result<Cases<'a, Bound>, Stopped> {
-        let recorded =
-            self.corpus.executions[position].as_ref().map_err(|unreadable| unreadable.problem.clone())?;
-        let account = &self.accounts[position];
-        account.exhausted.get().map_or(Ok(()), |&resource| Err(Stopped::Spent(resource)))?;
-        if account.is_overdue() {
-            return Err(Stopped::Spent(Resource::Time));
-        }
+        let (recorded, account) = self.with_budget_left(position)?;
         account.charge(|allowance| {
             let (budget, mut whole) = (allowance.budget(), Vec::new());
             let mut names: Vec<ArcStr>;
@@ -300,7 +306,7 @@ impl<'a> KeyedCorpus<'a> {
                 execution.needed_times().map_err(|fault| explain_in(fault, execution))?;
             }
             let store = match self.key_names.is_empty() {
-                true => Store::Plain(columns(&machines, execution, allowance)?),
+                true => Store::Plain(columns(&machines, execution, allowance)?.into()),
                 false => {
                     Store::Indexed(KeyIndex::new(&machines, execution, &self.tables[position], allowance)?)
                 }
@@ -318,8 +324,8 @@ impl<'a> KeyedCorpus<'a> {
                 shared,
                 clocks,
                 flows,
-                bound,
-                machines,
+                bound: bound.into(),
+                machines: machines.into(),
                 store,
                 omitted: None,
                 combinations: self.combinations(position),

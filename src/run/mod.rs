@@ -41,6 +41,7 @@ mod threads;
 mod totals;
 mod trace_totals;
 mod traces;
+mod twins;
 mod vacuity;
 mod vacuity_check;
 

@@ -171,7 +171,7 @@ mod tests {
             Ok((binder.condition(&both.root, Sense::True)?, Claim::bind(&in_turn.root, true, binder)?))
         });
         let (cases, allowance) = (cases.unwrap(), Allowance::unlimited());
-        let (case, (both, in_turn)) = (cases.case(&[], &allowance).unwrap(), &cases.bound);
+        let (case, (both, in_turn)) = (cases.case(&[], &allowance).unwrap(), &*cases.bound);
         let through = |names: &[&str]| {
             let goals = names.iter().map(|name| case.execution.find_event(name).unwrap()).collect();
             crate::engine::detect::Schedule::through(goals).events(&case.clocks().unwrap().order)

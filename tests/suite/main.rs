@@ -43,6 +43,7 @@ mod support;
 mod temporal;
 mod text_logs;
 mod timing;
+mod twins;
 mod validation;
 mod values;
 mod verdicts;

@@ -5,6 +5,7 @@ mod lint;
 mod mistakes;
 mod regex_search;
 mod span_counts;
+mod span_roles;
 mod span_typos;
 mod strands;
 
@@ -12,3 +13,4 @@ pub use self::binder::Binder;
 pub use self::lint::{Facts, Remarks};
 pub use self::mistakes::LikelyMistakes;
 pub use self::regex_search::RegexSearch;
+pub use self::span_roles::{CountedSpans, Roles};

@@ -16,15 +16,15 @@ type ByProcess<Leaf> = Vec<(ProcessId, Expr<Leaf>)>;
 
 /// A condition on a span, as its conjuncts.
 #[derive(Default)]
-struct SpanCondition {
+pub(super) struct SpanCondition {
     /// Those that say which spans are meant: by name, service or kind.
-    naming: Vec<Expr<SpanField>>,
-    valued: Vec<Expr<SpanField>>,
+    pub naming: Vec<Expr<SpanField>>,
+    pub valued: Vec<Expr<SpanField>>,
     keyed: Vec<Expr<SpanField>>,
 }
 
 impl SpanCondition {
-    fn new(whole: &Expr<SpanField>) -> Self {
+    pub fn new(whole: &Expr<SpanField>) -> Self {
         let mut condition = Self::default();
         for part in whole.parts(&Operator::All) {
             let names =
@@ -108,7 +108,7 @@ impl Binder<'_> {
             .collect())
     }
 
-    fn on_span(&mut self, node: &Node) -> Result<Expr<SpanField>, Stopped> {
+    pub(super) fn on_span(&mut self, node: &Node) -> Result<Expr<SpanField>, Stopped> {
         Ok(match &node.kind {
             Kind::SpanField(name) => Expr::Leaf(SpanField::named(name)),
             Kind::Apply(operator, operands) => {

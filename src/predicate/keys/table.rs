@@ -32,12 +32,16 @@ pub struct KeyTable {
 }
 
 impl KeyTable {
+    /// It has one combination, which is empty.
+    pub fn of_no_keys() -> Self {
+        Self { combinations: vec![Vec::new()], ..Self::default() }
+    }
+
     pub fn new(sources: &[KeySource], execution: &Execution, allowance: &Allowance) -> Result<Self, Stopped> {
-        let mut table = Self::default();
         if sources.is_empty() {
-            table.combinations.push(Vec::new());
-            return Ok(table);
+            return Ok(Self::of_no_keys());
         }
+        let mut table = Self::default();
         let fields: Vec<Vec<_>> = (execution.order.processes())
             .map(|process| sources.iter().map(|source| span_values(source, execution, process)).collect())
             .collect();
