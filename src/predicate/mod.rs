@@ -11,7 +11,7 @@ mod pattern;
 mod reads;
 pub mod syntax;
 
-pub use self::bind::{Binder, CountedSpans, Facts, LikelyMistakes, RegexSearch, Remarks, Roles};
+pub use self::bind::{Binder, Facts, LikelyMistakes, RegexSearch, Remarks, Roles, SpanConditions};
 pub use self::eval::{
     Bounds, Column, Columns, Comparison, Expr, Flow, Formula, History, Input, Leaning, Load, Machine, NEVER,
     Operator, Run, Running, Sense, Sheet, Sign, Slot, SlotId, Step, Surveyor, Term, TermId, Terms, changes,

@@ -96,7 +96,7 @@ pub trait BoundQuestion: Send + Sync {
     /// For the key that `solver` has.
     fn decide(&self, solver: &mut Solver) -> Result<Outcome, Stopped>;
 
-    /// The expression whose values, with the order, are all that decides it.
+    /// The expression whose terms, with the order, are all that decides it.
     fn expression(&self) -> Option<&Expr<TermId>> {
         None
     }

@@ -38,7 +38,9 @@ impl KnownShapes {
     }
 
     pub fn add(&self, shape: Shape, answer: &Answer) {
-        if let (Ok(mut known), Some(_)) = (self.0.lock(), answer.status().verdict()) {
+        // Evidence that tells how the run went is of its own trace alone.
+        let is_general = answer.status().verdict().is_some() && answer.evidence().sighting().is_none();
+        if let (true, Ok(mut known)) = (is_general, self.0.lock()) {
             known.insert(shape, answer.clone());
         }
     }

@@ -8,14 +8,14 @@ use super::case::Cases;
 use super::keyed::KeyedCorpus;
 use super::question::{Bound, Question};
 use crate::base::stopped::Stopped;
-use crate::predicate::{CountedSpans, Roles};
+use crate::predicate::{Roles, SpanConditions};
 
 /// Binds one question to the executions of a corpus.
 pub struct Twins<'a> {
     question: &'a dyn Question,
     keyed: &'a KeyedCorpus<'a>,
     /// `None` if each execution must be bound by itself.
-    counted: Option<CountedSpans>,
+    conditions: Option<SpanConditions>,
     firsts: Mutex<HashMap<Roles, Cases<'a, Bound<'a>>>>,
 }
 
@@ -23,19 +23,19 @@ impl<'a> Twins<'a> {
     pub fn new(question: &'a dyn Question, keyed: &'a KeyedCorpus<'a>) -> Self {
         let corpus = keyed.corpus;
         let may_have_some = corpus.are_traces && corpus.executions.len() > 1 && keyed.key_names.is_empty();
-        let counted = may_have_some.then(|| CountedSpans::of(&question.predicates(), &corpus.catalog));
-        Self { question, keyed, counted: counted.flatten(), firsts: Mutex::default() }
+        let conditions = may_have_some.then(|| SpanConditions::of(&question.predicates(), &corpus.catalog));
+        Self { question, keyed, conditions: conditions.flatten(), firsts: Mutex::default() }
     }
 
     /// As [`KeyedCorpus::cases`].
     pub fn cases(&self, position: usize) -> Result<Cases<'a, Bound<'a>>, Stopped> {
         let (question, keyed) = (self.question, self.keyed);
         let bind = || keyed.cases(position, |binder, execution| question.bind(binder, execution));
-        let Some(counted) = &self.counted else { return bind() };
+        let Some(conditions) = &self.conditions else { return bind() };
         let (recorded, account) = keyed.with_budget_left(position)?;
         let (execution, roles) = account.charge(|allowance| {
             let execution = recorded.stranded(&[], allowance)?;
-            let roles = execution.spans.as_ref().map(|spans| counted.roles(spans, &allowance.budget()));
+            let roles = execution.spans.as_ref().map(|spans| conditions.roles(spans, &allowance.budget()));
             Ok::<_, Stopped>((execution, roles.transpose()?.flatten()))
         })?;
         let Some(roles) = roles else { return bind() };

@@ -1,5 +1,7 @@
 //! Traces that are nearly alike share work. Each must still get the answer of brute force.
 
+use std::collections::HashSet;
+
 use fastrand::Rng;
 
 use crate::spans::{Number, log};
@@ -70,4 +72,40 @@ fn each_gets_the_range_and_the_verdict_of_its_own_lattice() {
             "{count}: {text}"
         );
     });
+}
+
+#[test]
+fn before_fails_and_is_said_to_have_happened_in_just_those_where_it_does() {
+    let mut seen = HashSet::new();
+    for_seeds(40, |rng| {
+        let all = near_copies(rng);
+        let lacks = |Traced { spans, .. }: &Traced, precedes: &dyn Fn(usize, usize) -> bool| {
+            let named = |name| (0..spans.len()).filter(move |&at| spans[at].name == name);
+            named("write")
+                .any(|then| !named("read").any(|first| spans[first].end.is_some() && precedes(first, then)))
+        };
+        let fails = |own: &&Traced| lacks(own, &|first, then| own.execution.reaches((first, 2), (then, 1)));
+        let failing = all.iter().filter(fails).count();
+        let folder = folder_of(&all);
+        let check = "name = 'c'\nallow_unmatched = true\nbefore = { first = '/read/', then = '/write/' }";
+        folder.write("spec.toml", format!("[input]\nper_trace = true\n[[check]]\n{check}"));
+        let checked = folder.run(&["check", "spec.toml", "log"]);
+        assert_eq!(checked.status, i32::from(failing > 0), "{checked:?}");
+        if failing > 0 {
+            // With JSON each trace is decided by itself, for its evidence.
+            let lines = folder.run(&["check", "spec.toml", "log", "--json"]).lines();
+            let happened = lines.iter().filter(|line| line["checks"][0]["happened"] == true).count();
+            let rest = failing - happened;
+            assert!(checked.stdout.contains(&format!("c  {failing} of")), "{failing}: {checked:?}");
+            assert!(
+                happened.min(rest) == 0
+                    || checked
+                        .stdout
+                        .contains(&format!("happened in {happened}, and could have happened in {rest} more")),
+                "{checked:?}"
+            );
+            seen.insert((failing < all.len(), happened.min(rest) > 0));
+        }
+    });
+    assert!(seen.contains(&(true, true)), "{seen:?}");
 }

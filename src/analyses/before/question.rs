@@ -8,10 +8,11 @@ use crate::base::stopped::Stopped;
 use crate::base::value::Value;
 use crate::engine::precedence::Pasts;
 use crate::execution::Execution;
-use crate::execution::order::EventId;
-use crate::predicate::{Binder, KeySource, Predicate, Reads};
+use crate::execution::order::{EventId, ProcessId};
+use crate::predicate::{Binder, Expr, KeySource, Operator, Predicate, Reads, TermId};
 use crate::run::{
-    Bound, BoundQuestion, Case, Condition, Locals, Outcome, Question, Sighting, Solver, as_written, values_at,
+    Bound, BoundQuestion, Case, Condition, Locals, Outcome, Question, Settled, Sighting, Solver, as_written,
+    values_at,
 };
 
 /// Does each `then` have a `first` that happens before it?
@@ -26,6 +27,16 @@ struct BoundBefore<'a> {
     before: &'a Before,
     first: Locals,
     then: Locals,
+    /// The terms of the two sides, if those and the order are all that decides it.
+    sides: Option<Expr<TermId>>,
+}
+
+/// `None` unless each condition is a term of its own process.
+fn side(locals: &Locals) -> Option<Expr<TermId>> {
+    let term = |(process, condition): &(ProcessId, Expr<TermId>)| {
+        matches!(condition, Expr::Leaf(term) if term.process == *process).then(|| condition.clone())
+    };
+    Some(Expr::Apply(Operator::Any, locals.iter().map(term).collect::<Option<_>>()?))
 }
 
 impl Question for Before {
@@ -49,7 +60,9 @@ impl Question for Before {
         let has_spans = execution.spans.is_some();
         let (first, then) =
             (binder.locals(self.first.on(has_spans))?, binder.locals(self.then.on(has_spans))?);
-        Ok(Box::new(BoundBefore { before: self, first, then }))
+        let sides = side(&first).zip(side(&then)).filter(|_| self.same.is_none());
+        let sides = sides.map(|(first, then)| Expr::Apply(Operator::All, vec![first, then]));
+        Ok(Box::new(BoundBefore { before: self, first, then, sides }))
     }
 
     fn wording(&self) -> String {
@@ -127,5 +140,14 @@ impl BoundQuestion for BoundBefore<'_> {
         }
         unpreceded.sort_by_key(|found| found.sighting != Some(Sighting::Happened));
         Ok(Outcome::verdict(unpreceded.is_empty(), Precedences { count: thens.len(), unpreceded }))
+    }
+
+    fn expression(&self) -> Option<&Expr<TermId>> {
+        self.sides.as_ref()
+    }
+
+    /// The truth of its sides is not its own.
+    fn foregone(&self, _settled: &Settled) -> Option<bool> {
+        None
     }
 }

@@ -13,4 +13,4 @@ pub use self::binder::Binder;
 pub use self::lint::{Facts, Remarks};
 pub use self::mistakes::LikelyMistakes;
 pub use self::regex_search::RegexSearch;
-pub use self::span_roles::{CountedSpans, Roles};
+pub use self::span_roles::{Roles, SpanConditions};

@@ -1,28 +1,33 @@
-//! What the spans of an execution are to predicates that only count spans. Nothing else of it matters to their terms.
+//! What the spans of an execution are to predicates that only count or pick out spans. Nothing else of it matters to their terms.
 
 use super::binder::Binder;
 use super::span_counts::SpanCondition;
 use crate::base::budget::{Allowance, Budget, Halt};
 use crate::execution::{Catalog, DROPPED_ATTRIBUTES, Phase, SpanField, SpanIndex, Spans};
 use crate::predicate::Expr;
-use crate::predicate::syntax::{Kind, Node, Predicate};
+use crate::predicate::syntax::{Binding, Kind, Node, Predicate, Subject, Who};
 
 /// Two bits for the phase of an event, and two for how far its span meets each condition.
 type Role = u32;
 const MOST_CONDITIONS: usize = Role::BITS as usize / 2 - 1;
 
-/// The conditions of all the counts.
-pub struct CountedSpans(Vec<SpanCondition>);
+/// The conditions that some predicates put on spans.
+pub struct SpanConditions(Vec<SpanCondition>);
 
 /// That of each state, process after process. Executions that have the same get the same machines and columns.
 #[derive(PartialEq, Eq, Hash)]
 pub struct Roles(Vec<Role>);
 
-impl CountedSpans {
+impl SpanConditions {
     /// `None` if the predicates read anything else, such as a key or the name of a process.
     pub fn of(predicates: &[&Predicate], catalog: &Catalog) -> Option<Self> {
         let mut conditions = Vec::new();
-        predicates.iter().try_for_each(|predicate| gather(&predicate.root, &mut conditions))?;
+        for predicate in predicates {
+            match &predicate.each {
+                None => gather_counted(&predicate.root, &mut conditions)?,
+                Some(each) => conditions.push(picked_on_all(&predicate.root, each)?),
+            }
+        }
         let allowance = Allowance::unlimited();
         let budget = allowance.budget();
         let mut binder = Binder::new(&[], Some(catalog), &budget);
@@ -66,17 +71,35 @@ impl CountedSpans {
     }
 }
 
-fn gather<'a>(node: &'a Node, conditions: &mut Vec<&'a Node>) -> Option<()> {
-    let is_plain = |kind: &Kind| match kind {
+/// Whether it reads nothing itself, but for a span that is at hand.
+fn is_plain(kind: &Kind) -> bool {
+    match kind {
         Kind::Literal(_) | Kind::Implies(_) | Kind::SpanField(_) => true,
         Kind::Apply(operator, _) => !operator.uses_keys(),
         _ => false,
-    };
+    }
+}
+
+fn if_plain(condition: &Node) -> Option<&Node> {
+    condition.find(&|kind| !is_plain(kind)).is_none().then_some(condition)
+}
+
+fn gather_counted<'a>(node: &'a Node, conditions: &mut Vec<&'a Node>) -> Option<()> {
     match &node.kind {
         Kind::Spans(None, usage, condition) if usage.is_count() => {
-            condition.find(&|kind| !is_plain(kind)).is_none().then(|| conditions.push(condition))
+            if_plain(condition).map(|condition| conditions.push(condition))
         }
-        kind if is_plain(kind) => node.children().iter().try_for_each(|child| gather(child, conditions)),
+        kind if is_plain(kind) => {
+            node.children().iter().try_for_each(|child| gather_counted(child, conditions))
+        }
         _ => None,
     }
+}
+
+/// The condition of a local predicate that picks out one end of some spans, on every process.
+fn picked_on_all<'a>(root: &'a Node, each: &Binding) -> Option<&'a Node> {
+    let Kind::Spans(Some(Subject { who: Who::Bound(_), .. }), usage, condition) = &root.kind else {
+        return None;
+    };
+    if_plain(condition).filter(|_| !usage.is_count() && each.filter.is_none() && each.reads.is_empty())
 }
