@@ -33,7 +33,7 @@ pub fn missing_order(execution: &Execution, events @ [earlier, later]: [EventId;
 pub fn write(page: &mut Page, execution: &Execution, sighting: Sighting) {
     page.paragraph(match sighting {
         Sighting::Happened => {
-            format!("This {}: it also holds in the order of the recorded times.", paint(STRONG, "happened"))
+            format!("This {}: the recorded times show it too.", paint(STRONG, "happened"))
         }
         Sighting::CouldHave(events) => {
             let reason = events.map(|events| format!(": {}", plain(missing_order(execution, events))));
