@@ -3,9 +3,9 @@
 use super::binder::Binder;
 use super::span_counts::SpanCondition;
 use crate::base::budget::{Allowance, Budget, Halt};
-use crate::execution::{Catalog, DROPPED_ATTRIBUTES, Phase, SpanField, SpanIndex, Spans};
-use crate::predicate::Expr;
+use crate::execution::{Catalog, DROPPED_ATTRIBUTES, Phase, SpanField, SpanIndex, SpanStore, Spans};
 use crate::predicate::syntax::{Binding, Kind, Node, Predicate, Subject, Who};
+use crate::predicate::{Expr, Operator};
 
 /// Two bits for the phase of an event, and two for how far its span meets each condition.
 type Role = u32;
@@ -61,13 +61,23 @@ impl SpanConditions {
 
     fn role(&self, spans: &Spans, span: SpanIndex) -> Option<Role> {
         let all_hold = |parts: &[Expr<SpanField>]| {
-            let value = |part: &Expr<SpanField>| part.evaluate(&[], &|field| spans.store.field(span, field));
-            parts.iter().try_fold(true, |all, part| Some(value(part).ok()?.is_true() && all))
+            parts.iter().try_fold(true, |all, part| Some(holds(part, &spans.store, span)? && all))
         };
         self.0.iter().try_fold(0, |role, SpanCondition { naming, valued, .. }| {
             let is_named = all_hold(naming)?;
             Some(role << 2 | Role::from(is_named) << 1 | Role::from(all_hold(valued)? && is_named))
         })
+    }
+}
+
+/// `None` if it overflows.
+fn holds(condition: &Expr<SpanField>, store: &SpanStore, span: SpanIndex) -> Option<bool> {
+    match (condition, condition.operands()) {
+        // The usual one. All the cores would fight over the count of references to a name that is taken as a value.
+        (Expr::Apply(Operator::Matches(pattern), _), [Expr::Leaf(SpanField::Name)]) => {
+            Some(pattern.is_match(store.name(store[span].name), &[]))
+        }
+        _ => condition.evaluate(&[], &|field| store.field(span, field)).ok().map(|value| value.is_true()),
     }
 }
 
