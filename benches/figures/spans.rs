@@ -56,10 +56,19 @@ pub fn write_requests(bench: &Bench) -> std::io::Result<()> {
 
 pub fn million(bench: &Bench) {
     write_requests(bench).unwrap();
+    for (name, check) in [
+        ("never.toml", "never = 'started(/index/) > finished(/store/)'"),
+        ("before.toml", "before = { first = '/store/', then = '/index/' }"),
+    ] {
+        let spec = format!("[input]\nper_trace = true\n[[check]]\nname = 'stored first'\n{check}\n");
+        std::fs::write(bench.path(name), spec).unwrap();
+    }
     bench.against_first(&[
         "summary spans.jsonl",
         "summary spans.pb",
         "possibly 'started(/index/) > finished(/store/)' --per-trace spans.jsonl",
+        "check never.toml spans.jsonl",
+        "check before.toml spans.jsonl",
         "range 'open(/order/)' spans.jsonl",
     ]);
     let values =
