@@ -96,17 +96,24 @@ impl Progress {
 #[derive(Debug)]
 pub struct Account {
     limits: Limits,
-    progress: Progress,
     spent_nanoseconds: AtomicU64,
-    kept_bytes: Arc<AtomicUsize>,
+    ledger: Arc<Ledger>,
     /// What ran out during work that every answer needs.
     pub exhausted: OnceLock<Resource>,
+}
+
+/// What an account shares with its allowances.
+#[derive(Debug)]
+struct Ledger {
+    kept_bytes: AtomicUsize,
+    progress: Progress,
 }
 
 impl Account {
     pub fn new(limits: Limits, progress: &Progress) -> Self {
         let (spent_nanoseconds, kept_bytes, exhausted) = Default::default();
-        Self { limits, progress: progress.clone(), spent_nanoseconds, kept_bytes, exhausted }
+        let ledger = Arc::new(Ledger { kept_bytes, progress: progress.clone() });
+        Self { limits, spent_nanoseconds, ledger, exhausted }
     }
 
     pub fn spent(&self) -> Duration {
@@ -132,8 +139,7 @@ impl Account {
         let (started, Limits { time, memory, effort, .. }) = (Instant::now(), self.limits);
         let left = time.saturating_sub(self.spent()).min(self.limits.time_left());
         let deadline = started.checked_add(left.saturating_sub(reserve));
-        let (kept_bytes, progress) = (self.kept_bytes.clone(), self.progress.clone());
-        let done = work(&Allowance { deadline, memory, ways: 1, kept_bytes, effort, progress });
+        let done = work(&Allowance { deadline, memory, ways: 1, effort, ledger: self.ledger.clone() });
         self.spent_nanoseconds.fetch_add(started.elapsed().as_nanos() as u64, Relaxed);
         done
     }
@@ -146,9 +152,8 @@ pub struct Allowance {
     memory: usize,
     /// How many searches share the memory that is not kept.
     ways: usize,
-    kept_bytes: Arc<AtomicUsize>,
     effort: u64,
-    progress: Progress,
+    ledger: Arc<Ledger>,
 }
 
 impl Allowance {
@@ -213,7 +218,7 @@ impl Budget<'_> {
     #[cold]
     fn check_deadline(&self) -> Result<(), Halt> {
         let fresh = self.steps.get() - self.checked.replace(self.steps.get());
-        self.allowance.progress.0.steps.fetch_add(fresh, Relaxed);
+        self.allowance.ledger.progress.0.steps.fetch_add(fresh, Relaxed);
         self.allowance.check_deadline()
     }
 
@@ -229,14 +234,14 @@ impl Budget<'_> {
 
     /// Records bytes that stay taken while the execution is worked on.
     pub fn keep(&self, bytes: usize) -> Result<(), Halt> {
-        let before = self.allowance.kept_bytes.fetch_add(bytes, Relaxed);
+        let before = self.allowance.ledger.kept_bytes.fetch_add(bytes, Relaxed);
         if before + bytes > self.allowance.memory { Err(Halt::Spent(Resource::Memory)) } else { Ok(()) }
     }
 
     /// What one search may hold.
     pub fn memory(&self) -> usize {
-        let Allowance { memory, ways, kept_bytes, .. } = self.allowance;
-        (memory.saturating_sub(kept_bytes.load(Relaxed)) / ways).saturating_sub(self.held.get())
+        let Allowance { memory, ways, ledger, .. } = self.allowance;
+        (memory.saturating_sub(ledger.kept_bytes.load(Relaxed)) / ways).saturating_sub(self.held.get())
     }
 
     pub fn steps(&self) -> u64 {
