@@ -1,5 +1,6 @@
 //! Makes an execution of one trace, or of all: the events of each service instance, in order of time.
 
+use std::cell::RefCell;
 use std::sync::{Arc, OnceLock};
 
 use arcstr::ArcStr;
@@ -9,6 +10,7 @@ use rayon::slice::ParallelSliceMut;
 use super::ordering::Logged;
 use super::{ordering, span_edges};
 use crate::base::value::Nanoseconds;
+use crate::execution::names::RecentTexts;
 use crate::execution::order::{Graph, HappensBefore, ProcessId};
 use crate::execution::record::{Entry, Write};
 use crate::execution::spans::{Life, Placement, SpanDetail, SpanMark, place};
@@ -19,6 +21,11 @@ use crate::execution::{
 
 /// Traces that are placed by one core at a time.
 const TRACES_AT_ONCE: usize = 4096;
+
+thread_local! {
+    /// Traces are made and dropped on all cores, which would fight over the counts of references to the store's texts.
+    static OWN_TEXTS: RefCell<RecentTexts> = RefCell::default();
+}
 
 /// An event before it has a rank. The fields are in the order that it is sorted by.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -128,7 +135,14 @@ fn events(store: &Arc<SpanStore>, range: Trace, trace_count: usize, placements: 
         let mut moments = Vec::with_capacity(2 * own.len());
         own.iter().zip(0..).for_each(|(own, number)| add_moments(store, own, number, &mut moments));
         moments.sort_unstable();
-        Timeline::new(store, store.instances.list[instance as usize].name.clone(), &own, &moments)
+        let name = store.instances.list[instance as usize].name.clone();
+        if trace_count == 1 {
+            OWN_TEXTS.with_borrow_mut(|texts| {
+                Timeline::new(store, name, &own, &moments, &mut |text| texts.share(text))
+            })
+        } else {
+            Timeline::new(store, name, &own, &moments, &mut ArcStr::clone)
+        }
     };
     // A trace is too small to share out. Busy instances are often neighbours, so each is a task of its own.
     let timelines: Vec<_> = if trace_count == 1 {
@@ -187,7 +201,13 @@ fn add_moments(store: &SpanStore, own: &OwnSpan, span: u32, moments: &mut Vec<Mo
 }
 
 impl Timeline {
-    fn new(store: &SpanStore, name: ArcStr, own: &[OwnSpan], moments: &[Moment]) -> Self {
+    fn new(
+        store: &SpanStore,
+        name: ArcStr,
+        own: &[OwnSpan],
+        moments: &[Moment],
+        copy: &mut dyn FnMut(&ArcStr) -> ArcStr,
+    ) -> Self {
         let (mut entries, mut writes) = (Vec::with_capacity(moments.len() + 1), Vec::new());
         let (mut marks, mut times) =
             (Vec::with_capacity(moments.len() + 1), Vec::with_capacity(moments.len() + 1));
@@ -198,8 +218,8 @@ impl Timeline {
             let first_write = writes.len() as u32;
             let OwnSpan { span, ref record, .. } = own[span as usize];
             let (phase, text) = match what {
-                Happening::Start => (Phase::Start, store.texts(record)[0].clone()),
-                Happening::End => (Phase::End, store.texts(record)[1].clone()),
+                Happening::Start => (Phase::Start, copy(&store.texts(record)[0])),
+                Happening::End => (Phase::End, copy(&store.texts(record)[1])),
                 Happening::Event(position) => (Phase::Within, own_event(store, span, position, &mut writes)),
             };
             entries.push(Entry {

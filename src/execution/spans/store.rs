@@ -35,6 +35,8 @@ pub struct Parent {
 
 /// All the spans that were read, by trace.
 #[derive(Debug)]
+// Every trace counts a reference to it. This keeps that count off the cache lines that all the cores read.
+#[repr(align(128))]
 pub struct SpanStore {
     pub(super) batch: SpanBatch,
     pub facts: Arc<SharedFacts>,
