@@ -268,6 +268,23 @@ fn the_timeline_is_narrowed_by_times_events_and_conditions() {
 }
 
 #[test]
+fn a_long_timeline_has_each_line_in_order_and_each_date_once() {
+    // The rows are made a thousand at a time. One day starts with such a page, and one within one.
+    let day = |number: usize| 4 + usize::from(number >= 17_000) + usize::from(number >= 18_500);
+    let line = |number| format!("2026-03-0{} 10:15:00.{number:06} row{number}\n", day(number));
+    let log = |odd| (0..20_000).filter(|number| number % 2 == odd).map(line).collect::<String>();
+    let shown = Folder::with(&[("a.log", &log(0)), ("b.log", &log(1))]).run(&["timeline", "."]).stdout;
+    let mut wanted = Vec::new();
+    for number in 0..20_000 {
+        wanted.extend(
+            (number == 0 || day(number) != day(number - 1)).then(|| format!("2026-03-0{}", day(number))),
+        );
+        wanted.push(format!("row{number}"));
+    }
+    assert!(shown.lines().skip(1).map(|line| line.rsplit(' ').next().unwrap()).eq(&wanted));
+}
+
+#[test]
 fn a_witness_offers_the_timeline_around_it() {
     let answer =
         run(&["possibly", "count(p: p.cs) >= 2", "lock-race.jsonl", "--init", "x=1", "--timeout", "9s"])
