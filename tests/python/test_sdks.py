@@ -33,6 +33,28 @@ def test_every_span_arrives(tmp_path, protocol, compression):
     assert sorted(int(span["attributes"][0]["value"]["intValue"]) for span in spans) == list(range(3000))
 
 
+IN_BURSTS = """
+import time
+import cutline
+from opentelemetry.sdk.trace import TracerProvider
+
+cutline.start()
+tracer = TracerProvider().get_tracer("test")
+for number in range(100):
+    tracer.start_span(f"work {number}").end()
+    time.sleep(0.4 if number == 50 else 0.01)
+"""
+
+
+def test_the_recorder_sends_every_span_once_while_busy_and_after_a_pause(tmp_path):
+    file = tmp_path / "spans.jsonl"
+    subprocess.run(["cutline", "record", "-o", file, "--", sys.executable, "-c", IN_BURSTS], check=True)
+    resources = [resource for line in file.open() for resource in json.loads(line)["resourceSpans"]]
+    names = [span["name"] for resource in resources for scope in resource["scopeSpans"] for span in scope["spans"]]
+    assert [name for name in names if name.startswith("work")] == [f"work {number}" for number in range(100)]
+    assert names[-1] == "cutline recording closed"
+
+
 @pytest.mark.parametrize(("variant", "objects"), [("buggy", ["order:7"]), ("fixed", [])])
 def test_node_records_its_waits(variant, objects):
     example = Path(__file__).parents[2] / "examples/node/waits.js"
