@@ -106,7 +106,8 @@ impl RegexSieve {
     pub fn new<'a>(regexes: impl Iterator<Item = Option<&'a RuleRegex>>) -> Self {
         let regexes: Vec<_> = regexes.collect();
         let is_needed = !matches!(regexes[..], [Some(only)] if !only.groups.is_empty());
-        let sources = regexes.iter().map(|regex| regex.map(|regex| regex.source.clone()).unwrap_or_default());
+        // An empty regex would be reported again at every byte.
+        let sources = regexes.iter().map(|regex| regex.map_or("^", |regex| &regex.source).to_owned());
         Self { sources: sources.collect(), is_needed, compiled: Lazy::default() }
     }
 
