@@ -154,7 +154,7 @@ impl Starts {
 impl<'a> Heading<'a> {
     /// `None` unless the line starts a record.
     pub fn parse(line: &'a str, starts: &Starts) -> Option<Self> {
-        if line.starts_with([' ', '\t']) {
+        if line.starts_with([' ', '\t']) || line.starts_with('{') && starts.notation.format.is_none() {
             return None;
         }
         let mut heading = Self::default();

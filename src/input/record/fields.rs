@@ -195,8 +195,11 @@ impl Fields {
     /// A field that `--field` names plays that role, even if it has another role's native name.
     pub fn role_where(&self, is_path: impl Fn(&str) -> bool) -> Option<Role> {
         let mut roles = self.mappings.iter().map(|mapping| mapping.role).chain(Role::ALL);
+        // Most fields play none, which is quicker to see than which one a field plays.
+        let may_play = self.mappings.iter().any(|mapping| is_path(&mapping.path))
+            || Role::ALL.iter().any(|role| is_path(role.native_name()));
         let alias = || self.aliases.iter().find(|(name, _)| is_path(name)).map(|&(_, role)| role);
-        roles.find(|&role| is_path(self.path(role))).or_else(alias)
+        may_play.then(|| roles.find(|&role| is_path(self.path(role)))).flatten().or_else(alias)
     }
 }
 
