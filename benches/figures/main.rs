@@ -39,7 +39,6 @@ const GROUPS: &[Group] = &[
     Group { name: "wide", run: reading::wide },
     Group { name: "ids", run: ids::narrow_and_wide },
     Group { name: "services", run: services::rules_and_time },
-    Group { name: "loggers", run: loggers::against_json_and_lnav },
     Group { name: "rules", run: services::many_rules },
     Group { name: "spans", run: spans::million },
     Group { name: "spilling", run: spans::past_memory },
@@ -54,6 +53,7 @@ const GROUPS: &[Group] = &[
     Group { name: "parsers", run: parsers::against_serde },
     Group { name: "histories", run: histories::beside_porcupine },
     Group { name: "why", run: causes::questions },
+    Group { name: "loggers", run: loggers::against_json_and_lnav },
     Group { name: "recorder", run: recorder::events },
 ];
 
