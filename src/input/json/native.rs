@@ -11,6 +11,8 @@ pub fn read(text: &str, draft: &mut Draft) -> Option<()> {
         match (draft.fields.role(&key), cursor.peek()?) {
             (Some(Role::Process), b'"') => draft.name_process(&cursor.string()?),
             (Some(Role::Event), b'"') => draft.text = draft.part.batch.text(&cursor.string()?),
+            // Times seldom repeat, and would push out the recent texts that do.
+            (role @ Some(Role::Time), b'"') => draft.scalar(role, &key, Value::Text(cursor.string()?.into())),
             (Some(Role::Clock), b'{') if clock::scan(cursor, draft.part) => draft.has_clock = true,
             (Some(Role::Clock), b'[') if let Some(list) = cursor.parse::<Vec<u64>>() => {
                 draft.clock_list(&list)
