@@ -3,11 +3,16 @@
 use std::cmp::Ordering;
 use std::sync::atomic::Ordering::Relaxed;
 
+use arcstr::ArcStr;
+
 use super::rule::{Rule, Rules, Setting};
 use super::template::{Filling, RuleTemplate};
 use crate::base::value::Value;
 use crate::execution::{Batch, LogProblem, Record, VariableId};
 use crate::input::record::{Fields, Part, Role};
+
+/// A prime, so that aligned addresses spread over all the places.
+const SIFTED_TEXTS: usize = 31;
 
 /// A record, as the rules so far have left it.
 struct Rewriting<'a> {
@@ -21,6 +26,21 @@ struct Rewriting<'a> {
     is_dropped: bool,
 }
 
+/// The rules that may fit each of some recent texts. Logs repeat their texts, and the readers share the repeats.
+#[derive(Default)]
+struct Sifted<'a>([(Option<ArcStr>, Vec<&'a Rule>); SIFTED_TEXTS]);
+
+impl<'a> Sifted<'a> {
+    fn matching(&mut self, rules: &'a Rules, text: &ArcStr) -> Result<&[&'a Rule], LogProblem> {
+        let (known, matching) = &mut self.0[text.as_ptr().addr() % SIFTED_TEXTS];
+        if !known.as_ref().is_some_and(|known| ArcStr::ptr_eq(known, text)) {
+            matching.splice(.., rules.matching(text)?);
+            *known = Some(text.clone());
+        }
+        Ok(matching)
+    }
+}
+
 pub fn apply_rules(rules: &Rules, fields: &Fields, part: &mut Part) {
     if rules.is_empty() {
         return;
@@ -28,6 +48,7 @@ pub fn apply_rules(rules: &Rules, fields: &Fields, part: &mut Part) {
     let (records, mut writes) =
         (std::mem::take(&mut part.batch.records), std::mem::take(&mut part.batch.writes).into_iter());
     part.batch.records.reserve(records.len());
+    let mut sifted = Sifted::default();
     for record in records {
         let (start, text, origin) = (part.batch.writes.len() as u32, record.text.clone(), record.origin);
         part.batch.writes.extend(writes.by_ref().take(record.writes.len()));
@@ -41,9 +62,8 @@ pub fn apply_rules(rules: &Rules, fields: &Fields, part: &mut Part) {
             receives: Vec::new(),
             is_dropped: false,
         };
-        match rules
-            .matching(&text)
-            .and_then(|mut matching| matching.try_for_each(|rule| rewriting.apply(rule, &text)))
+        let matching = sifted.matching(rules, &text);
+        match matching.and_then(|matching| matching.iter().try_for_each(|rule| rewriting.apply(rule, &text)))
         {
             Ok(()) => rewriting.close(),
             Err(fault) => {
